@@ -1,0 +1,26 @@
+// Bundles each process of the product into dist/.
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const shared = {
+  absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
+  bundle: true,
+  sourcemap: true,
+  logLevel: "warning",
+  outdir: "dist",
+};
+const node = { ...shared, platform: "node", target: "node20", external: ["vscode", "webgpu"] };
+
+await Promise.all([
+  build({
+    ...node,
+    entryPoints: { extension: "src/editor/extension.ts", cli: "src/cli/main.ts", dawn: "src/lab/dawn/child.ts" },
+    outExtension: { ".js": ".cjs" },
+  }),
+  build({
+    ...shared,
+    entryPoints: { panel: "webview/main.tsx", "gpu-worker": "webview/gpu-worker.ts" },
+    target: "es2022",
+    minify: true,
+  }),
+]);
