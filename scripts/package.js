@@ -1,0 +1,9 @@
+// `npm run package [-- TARGET...]`: writes one VSIX a platform into the project's folder.
+import { build, command } from "./command.js";
+import { root } from "./paths.js";
+import { createVsix, targets } from "./vsix/create.js";
+
+await command(async (chosen) => {
+  await build();
+  for (const target of chosen.length > 0 ? chosen : targets) await createVsix(target, root);
+});

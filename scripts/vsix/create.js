@@ -1,0 +1,49 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { globSync } from "tinyglobby";
+import { SetupError } from "../command.js";
+import { manifest, root, temporaryFolder } from "../paths.js";
+import { thirdPartyNotices } from "./notices.js";
+
+/** The platforms that the `webgpu` package has a binary for. */
+export const targets = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64", "win32-arm64"];
+export const currentTarget = `${process.platform}-${process.arch}`;
+
+/** Packs what is in dist/ now, with Dawn for one platform, and returns the file's path. */
+export async function createVsix(target = currentTarget, folder = temporaryFolder("vsix")) {
+  if (!targets.includes(target))
+    throw new SetupError(`There is no Dawn for ${target}. Choose from ${targets.join(", ")}.`);
+  const stage = temporaryFolder("stage");
+  stageExtension(stage);
+  stageDawn(join(stage, "node_modules/webgpu"), target);
+
+  const packagePath = join(folder, `${manifest.name}-${target}-${manifest.version}.vsix`);
+  await createVSIX({ cwd: stage, packagePath, target, allowMissingRepository: true, rewriteRelativeLinks: false });
+  return packagePath;
+}
+
+/** The manifest's `files` decides what ships, here as in the npm package. */
+function stageExtension(stage) {
+  copy([...manifest.files, "README.md", "LICENSE"], root, stage);
+  writeFileSync(join(stage, "ThirdPartyNotices.txt"), thirdPartyNotices(join(root, "dist")));
+  writeManifest(stage, manifest, ["files", "scripts", "devDependencies", "prettier"]);
+  writeFileSync(join(stage, ".vscodeignore"), "");
+}
+
+function stageDawn(stage, target) {
+  const webgpu = join(root, "node_modules/webgpu");
+  const binaries = target.startsWith("darwin") ? "darwin-universal" : target;
+  copy(["index.js", "LICENSE.md", `dist/${binaries}`], webgpu, stage);
+  // Its dependencies serve only its install script and its types, and vsce would insist on them.
+  writeManifest(stage, JSON.parse(readFileSync(join(webgpu, "package.json"), "utf8")), ["scripts", "dependencies"]);
+}
+
+function copy(patterns, from, to) {
+  for (const file of globSync(patterns, { cwd: from })) cpSync(join(from, file), join(to, file));
+}
+
+function writeManifest(folder, fields, omitted) {
+  const kept = Object.entries(fields).filter(([name]) => !omitted.includes(name));
+  writeFileSync(join(folder, "package.json"), JSON.stringify(Object.fromEntries(kept), null, 2));
+}
