@@ -1,11 +1,17 @@
 // Desktop VS Code: the user's own, or a download.
-import { downloadAndUnzipVSCode } from "@vscode/test-electron";
+import { downloadAndUnzipVSCode, ProgressReportStage } from "@vscode/test-electron";
 import { SetupError } from "../command.js";
 import { userCache } from "../paths.js";
 import { capture, findProgram } from "../programs.js";
-import { installSystemPackages } from "./system.js";
+import { announce, installSystemPackages } from "./system.js";
 
 const version = "1.114.0";
+
+/** The library's own reporter leaves a spinner running for ever when there is no network. */
+const reporter = {
+  report: ({ stage }) => stage === ProgressReportStage.ResolvingCDNLocation && announce(["VS Code"], "test-electron"),
+  error() {},
+};
 
 /** `WGSL_LAB_VSCODE=browser` passes over the desktop program even where there is one. */
 export function prefersBrowser() {
@@ -24,7 +30,7 @@ export function findDesktop() {
 
 /** The executable of a downloaded VS Code that can start here. Throws where there can be none. */
 export async function downloadDesktop() {
-  const executable = await downloadAndUnzipVSCode({ version, cachePath: userCache });
+  const executable = await downloadAndUnzipVSCode({ version, cachePath: userCache, reporter });
   if (process.platform !== "linux") return executable;
 
   const starts = () => capture(executable, ["--version"], { env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" } }).ok;

@@ -8,7 +8,8 @@ import { createVsix } from "../vsix/create.js";
 
 export function runInNode(files, flags, variables) {
   const mocha = join(root, "node_modules/mocha/bin/mocha.js");
-  return run(process.execPath, [mocha, ...files, ...flags], { env: { ...process.env, ...variables } });
+  const strict = process.env.CI ? ["--forbid-only"] : [];
+  return run(process.execPath, [mocha, ...files, ...strict, ...flags], { env: { ...process.env, ...variables } });
 }
 
 /** Installs and packs beforehand, so that neither counts against a test's time. */

@@ -45,9 +45,17 @@ async function runOnDesktop(executable, xvfb, { workspace, entry, variables }) {
 
 async function startDisplay(xvfb) {
   const args = ["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"];
-  const { child, stop } = startServer(xvfb, args, { stdio: ["ignore", "pipe", "inherit"] });
+  const { child, exited, stop } = startServer(xvfb, args, { stdio: ["ignore", "pipe", "inherit"] });
   const [number] = await once(child.stdout, "data", { signal: AbortSignal.timeout(30_000) });
-  return { name: `:${Number(number)}`, stop };
+  return {
+    name: `:${Number(number)}`,
+    async stop() {
+      // Asked to end before it is killed, so that it removes its socket.
+      child.kill();
+      await exited;
+      await stop();
+    },
+  };
 }
 
 async function runInCodeServer({ workspace, entry, variables }) {
