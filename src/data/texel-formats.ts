@@ -1,0 +1,170 @@
+// Texels as a shader loads them (f32, i32 or u32 channels in RGBA order), to and from a texture format's bytes.
+// WebGPU specification, "Texel formats" and "Plain color formats".
+import { getFloat16, setFloat16 } from "@petamoriken/float16";
+import { type DataType, scalarType, vectorType } from "../wgsl/data-type.ts";
+import { load, store, viewOf } from "./scalars.ts";
+
+export interface TexelFormat {
+  /** Bytes a texel. */
+  size: number;
+  channels: number;
+  scalar: "f32" | "i32" | "u32";
+  /** The values that a channel can hold. */
+  range(channel: number): [low: number, high: number];
+  read(view: DataView, texel: number, channel: number): number;
+  write(view: DataView, texel: number, channel: number, value: number): void;
+}
+
+/** Undefined for a format that has no plain texels, or is none at all. */
+export function texelFormat(name: string): TexelFormat | undefined {
+  if (name === "depth32float") return texelFormat("r32float");
+  if (name === "depth16unorm") return texelFormat("r16unorm");
+  if (name === "rg11b10ufloat") return packed([11, 11, 10], "ufloat");
+  if (name === "rgb10a2unorm" || name === "rgb10a2uint") return packed([10, 10, 10, 2], name.slice(7));
+  const parts =
+    /^(r|rg|rgba|bgra(?=8unorm))(8(?!float)|16|32(?!.norm))(unorm|snorm|uint|sint|float)((?<=a8unorm)-srgb)?$/.exec(
+      name,
+    );
+  if (!parts) return undefined;
+  const [, order, bits, encoding, srgb] = parts;
+  const width = Number(bits) / 8;
+  const [get, set] = encoding === "float" ? floats[width] : (encoding.startsWith("s") ? signed : unsigned)[width];
+  const codec = channelCodec(Number(bits), encoding);
+  const offsets = [..."rgba"].map((channel) => order.indexOf(channel) * width);
+  return {
+    size: order.length * width,
+    channels: order.length,
+    scalar: scalarOf(encoding),
+    range: () => codec.range,
+    read(view, texel, channel) {
+      const value = codec.decode(get(view, texel + offsets[channel]));
+      return srgb && channel < 3 ? fromSrgb(value) : value;
+    },
+    write(view, texel, channel, value) {
+      set(view, texel + offsets[channel], codec.encode(srgb && channel < 3 ? toSrgb(value) : value));
+    },
+  };
+}
+
+export function texelType({ channels, scalar }: TexelFormat): DataType {
+  return channels === 1 ? scalarType(scalar) : vectorType(channels, scalar);
+}
+
+/** Bytes between two loaded texels: three channels take the room of four, as in `array<vec3f>`. */
+export function loadedStride({ channels }: TexelFormat): number {
+  return channels === 3 ? 16 : 4 * channels;
+}
+
+export function encodeTexels(format: TexelFormat, loaded: Uint8Array): Uint8Array<ArrayBuffer> {
+  const stride = loadedStride(format);
+  const stored = new Uint8Array((loaded.length / stride) * format.size);
+  const [from, to, read] = [viewOf(loaded), viewOf(stored), load[format.scalar]];
+  for (let source = 0, target = 0; source < loaded.length; source += stride, target += format.size) {
+    for (let channel = 0; channel < format.channels; channel++)
+      format.write(to, target, channel, read(from, source + 4 * channel));
+  }
+  return stored;
+}
+
+export function decodeTexels(format: TexelFormat, stored: Uint8Array): Uint8Array<ArrayBuffer> {
+  const stride = loadedStride(format);
+  const loaded = new Uint8Array((stored.length / format.size) * stride);
+  const [from, to, write] = [viewOf(stored), viewOf(loaded), store[format.scalar]];
+  for (let source = 0, target = 0; source < stored.length; source += format.size, target += stride) {
+    for (let channel = 0; channel < format.channels; channel++)
+      write(to, target + 4 * channel, format.read(from, source, channel));
+  }
+  return loaded;
+}
+
+type Accessors = [
+  get: (view: DataView, at: number) => number,
+  set: (view: DataView, at: number, value: number) => void,
+];
+
+const unsigned: Record<number, Accessors> = {
+  1: [(view, at) => view.getUint8(at), (view, at, value) => view.setUint8(at, value)],
+  2: [(view, at) => view.getUint16(at, true), (view, at, value) => view.setUint16(at, value, true)],
+  4: [load.u32, store.u32],
+};
+const signed: Record<number, Accessors> = {
+  1: [(view, at) => view.getInt8(at), unsigned[1][1]],
+  2: [(view, at) => view.getInt16(at, true), unsigned[2][1]],
+  4: [load.i32, store.i32],
+};
+const floats: Record<number, Accessors> = { 2: [load.f16, store.f16], 4: [load.f32, store.f32] };
+
+interface ChannelCodec {
+  range: [low: number, high: number];
+  decode(stored: number): number;
+  encode(value: number): number;
+}
+
+function channelCodec(bits: number, encoding: string): ChannelCodec {
+  const high = encoding.startsWith("s") ? 2 ** (bits - 1) - 1 : 2 ** bits - 1;
+  const same = (value: number): number => value;
+  if (encoding === "ufloat") return smallFloat(bits);
+  if (encoding === "float")
+    return { range: bits === 16 ? [-65504, 65504] : [-Infinity, Infinity], decode: same, encode: same };
+  const normalized = encoding.endsWith("norm");
+  const low = encoding.startsWith("u") ? 0 : normalized ? -1 : -high - 1;
+  if (!normalized) return { range: [low, high], decode: same, encode: (value) => clamp(value, low, high) };
+  return {
+    range: [low, 1],
+    decode: (stored) => Math.max(low, stored / high),
+    encode: (value) => Math.round(clamp(value, low, 1) * high),
+  };
+}
+
+const half = new DataView(new ArrayBuffer(2));
+
+/** An unsigned float of 10 or 11 bits is an f16 without its sign and its last fraction bits. */
+function smallFloat(bits: number): ChannelCodec {
+  const dropped = 15 - bits;
+  const largest = 2 ** 16 - 2 ** (20 - bits);
+  return {
+    range: [0, largest],
+    decode(stored) {
+      half.setUint16(0, stored << dropped);
+      return getFloat16(half, 0);
+    },
+    encode(value) {
+      setFloat16(half, 0, Number.isFinite(value) ? clamp(value, 0, largest) : Math.max(0, value));
+      return ((half.getUint16(0) & 0x7fff) + (1 << (dropped - 1))) >> dropped;
+    },
+  };
+}
+
+function packed(widths: number[], encoding: string): TexelFormat {
+  const codecs = widths.map((bits) => channelCodec(bits, encoding));
+  const shifts = widths.map((_, channel) => widths.slice(0, channel).reduce((sum, bits) => sum + bits, 0));
+  const masks = widths.map((bits) => 2 ** bits - 1);
+  return {
+    size: 4,
+    channels: widths.length,
+    scalar: scalarOf(encoding),
+    range: (channel) => codecs[channel].range,
+    read: (view, texel, channel) =>
+      codecs[channel].decode((load.u32(view, texel) >>> shifts[channel]) & masks[channel]),
+    write(view, texel, channel, value) {
+      const others = load.u32(view, texel) & ~(masks[channel] << shifts[channel]);
+      store.u32(view, texel, others | (codecs[channel].encode(value) << shifts[channel]));
+    },
+  };
+}
+
+function scalarOf(encoding: string): TexelFormat["scalar"] {
+  return encoding === "uint" ? "u32" : encoding === "sint" ? "i32" : "f32";
+}
+
+function clamp(value: number, low: number, high: number): number {
+  return Math.min(high, Math.max(low, value));
+}
+
+function toSrgb(linear: number): number {
+  return linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055;
+}
+
+function fromSrgb(encoded: number): number {
+  return encoded <= 0.04045 ? encoded / 12.92 : ((encoded + 0.055) / 1.055) ** 2.4;
+}

@@ -1,0 +1,96 @@
+import { type Span, spanOf } from "../source/span.ts";
+
+export type Severity = "error" | "warning" | "info";
+
+export type Code =
+  | "compile"
+  | "source"
+  | "input"
+  | "aliasing"
+  | "device"
+  | "unsupported"
+  | "expect"
+  | "endless-loop"
+  | "limit"
+  | "portability"
+  | "unused-binding"
+  | "never-written"
+  | "padding";
+
+export interface Diagnostic {
+  code: Code;
+  severity: Severity;
+  message: string;
+  span: Span;
+  related: Note[];
+  fixes: Fix[];
+}
+
+export interface Note {
+  span: Span;
+  message: string;
+}
+
+export interface Fix {
+  title: string;
+  edits: { span: Span; text: string }[];
+}
+
+type Details = Partial<Pick<Diagnostic, "related" | "fixes">>;
+type Factory = (code: Code, span: Span, message: string, details?: Details) => Diagnostic;
+
+function factory(severity: Severity): Factory {
+  return (code, span, message, { related = [], fixes = [] } = {}) => ({
+    code,
+    severity,
+    message,
+    span: spanOf(span),
+    related: related.map((note) => ({ ...note, span: spanOf(note.span) })),
+    fixes,
+  });
+}
+
+export const error = factory("error");
+export const warning = factory("warning");
+export const info = factory("info");
+
+export const fileStart: Span = { start: 0, end: 0 };
+
+/** Thrown to give up on a piece of work with a message for the user; any other exception is a bug. */
+export class Refusal extends Error {
+  constructor(readonly diagnostic: Diagnostic) {
+    super(diagnostic.message);
+  }
+}
+
+export function refuse(diagnostic: Diagnostic): never {
+  throw new Refusal(diagnostic);
+}
+
+/** Does `work`, and turns a refusal into a diagnostic. */
+export function collect<T>(diagnostics: Diagnostic[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (!(thrown instanceof Refusal)) throw thrown;
+    diagnostics.push(thrown.diagnostic);
+  }
+}
+
+export function hasError(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some((diagnostic) => diagnostic.severity === "error");
+}
+
+const rank: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
+
+/** Joins the lists in source order. For one code and range only the gravest are kept, each message once. */
+export function merge(...lists: (readonly Diagnostic[])[]): Diagnostic[] {
+  const places = new Map<string, Diagnostic[]>();
+  for (const diagnostic of lists.flat().sort((a, b) => rank[a.severity] - rank[b.severity])) {
+    const key = `${diagnostic.code} ${diagnostic.span.start} ${diagnostic.span.end}`;
+    const kept = places.get(key) ?? [];
+    const adds = kept.every((other) => other.severity === diagnostic.severity && other.message !== diagnostic.message);
+    if (adds) places.set(key, [...kept, diagnostic]);
+  }
+  return [...places.values()].flat().sort((a, b) => a.span.start - b.span.start);
+}

@@ -1,0 +1,28 @@
+/** `1234567` as `1,234,567`. `Intl` would do it, but takes 15 ms to load in each process. */
+export function count(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function bytes(size: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, size)) / 10));
+  return `${Number((size / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+export function duration(ms: number): string {
+  return ms >= 1000 ? `${Number((ms / 1000).toPrecision(3))} s` : `${Number(ms.toPrecision(ms < 10 ? 2 : 3))} ms`;
+}
+
+/** Names as code, in a list: `` `a`, `b` and `c` ``. A long list is cut. */
+export function names(list: readonly string[], conjunction = "and"): string {
+  const quoted = list.slice(0, 8).map((name) => `\`${name}\``);
+  if (list.length > quoted.length) quoted.push(`${count(list.length - quoted.length)} more`);
+  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} ${conjunction} ${quoted.at(-1)}`;
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

@@ -1,0 +1,66 @@
+// The contract between the lab and an engine, wherever the engine lives. Every call may cross a process boundary.
+import type { Answer, Query } from "../data/query.ts";
+import type { Scalars } from "../data/scalars.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { Limits } from "./limits.ts";
+import type { Plan, ResourceId } from "./plan.ts";
+
+export interface Engine<EngineJob extends Job> extends Results {
+  /** Jobs run one at a time, in the order of the calls. */
+  run(job: EngineJob): Promise<Outcome>;
+  cancel(job: number): Promise<void>;
+}
+
+/** A finished job's resources stay with its engine until they are released. */
+export interface Results {
+  query(job: number, resource: ResourceId, query: Query): Promise<Answer>;
+  release(job: number): Promise<void>;
+}
+
+/** What an engine may ask of whoever gave it a job. */
+export interface Client {
+  progress(job: number, progress: Progress): void;
+  /** The scalars behind a recipe's `supplied` key. */
+  supply(job: number, key: string): Promise<Scalars>;
+}
+
+export interface Job {
+  id: number;
+  plan: Plan;
+  /** Milliseconds that the steps may take. */
+  timeout: number;
+}
+
+export interface Progress {
+  phase: "compiling" | "running";
+  done: number;
+  total: number;
+}
+
+/** Only a finished job has results. */
+export type Outcome =
+  | { status: "finished"; diagnostics: Diagnostic[]; statistics: Statistics }
+  | { status: "failed"; diagnostics: Diagnostic[] }
+  | { status: "cancelled" };
+
+export interface Statistics {
+  /** Zero when everything came from the cache. */
+  compileMs: number;
+  /** The time in the steps alone. */
+  runMs: number;
+  clock: "timestamps" | "wall";
+  /** The most bytes that the job's resources took. */
+  peakMemory: number;
+  submissions: number;
+  /** Bytes of input that were not resident yet. */
+  uploaded: number;
+}
+
+/** What an engine runs on. */
+export interface Adapter {
+  name: string;
+  software: boolean;
+  limits: Limits;
+  features: string[];
+  languageFeatures: string[];
+}

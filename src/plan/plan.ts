@@ -1,0 +1,121 @@
+// What an engine runs. All of it is plain data that survives JSON and typed arrays, and none of it is large.
+import type { Extent } from "../data/mips.ts";
+import type { Recipe } from "../data/recipe.ts";
+import type { Span } from "../source/span.ts";
+import type { DataType } from "../wgsl/data-type.ts";
+import type { Size3 } from "../wgsl/entry-point.ts";
+import type { Slot } from "../wgsl/variables.ts";
+
+export interface Plan {
+  name: string;
+  resources: Resource[];
+  steps: Step[];
+}
+
+/** An index into `Plan.resources`. */
+export type ResourceId = number;
+
+export type Resource = BufferResource | TextureResource | SamplerResource;
+export type DataResource = BufferResource | TextureResource;
+
+interface Named {
+  name: string;
+  /** The name of the variable that it was made for. */
+  span: Span;
+}
+
+interface Filled extends Named {
+  /** With its length. For a texture, an array of its first level's texels, by row, as a shader loads them. */
+  type: DataType;
+  recipe: Recipe;
+  /** Some step may write it, going by declared access modes. */
+  mutable: boolean;
+  /** How its elements form a grid, slowest axis first, where that is known. */
+  shape?: number[];
+}
+
+/** Also holds immediates. */
+export interface BufferResource extends Filled {
+  kind: "buffer";
+}
+
+export interface TextureResource extends Filled {
+  kind: "texture";
+  format: GPUTextureFormat;
+  dimension: GPUTextureDimension;
+  extent: Extent;
+  mips: number;
+  /** Every sample of a texel starts with the same value. */
+  samples: number;
+  /** Some step binds it as a storage texture. */
+  storage: boolean;
+}
+
+export interface SamplerResource extends Named {
+  kind: "sampler";
+  filter: GPUFilterMode;
+  address: GPUAddressMode;
+  compare?: GPUCompareFunction;
+}
+
+export type Step = Dispatch | Copy | Swap | Snapshot;
+
+export interface Dispatch {
+  kind: "dispatch";
+  /** The `run` line, or the entry point's name where there is none. */
+  span: Span;
+  entry: string;
+  /** By name, those that the entry point uses and that do not keep their defaults. */
+  overrides: Record<string, number>;
+  workgroupSize: Size3;
+  /** May be past `maxComputeWorkgroupsPerDimension`. */
+  workgroups: Size3;
+  bindings: Bound[];
+  /** The number of passes. */
+  times: number;
+  /** Exchanged between passes, but not after the last. */
+  swap?: Pair;
+}
+
+/** The resource behind one variable of a dispatch. */
+export interface Bound {
+  variable: string;
+  resource: ResourceId;
+  /** Absent for an immediate. */
+  entry?: Slot & { layout: BindingLayout };
+  /** Set where each pass has a value of its own: pass n sees `size` bytes at `n * stride`. */
+  perPass?: { stride: number; size: number };
+}
+
+export type BindingLayout = Omit<GPUBindGroupLayoutEntry, "binding" | "visibility">;
+
+export type Pair = [ResourceId, ResourceId];
+
+/** Between two buffers, of the smaller one's size, or between the first levels of two like textures. */
+export interface Copy {
+  kind: "copy";
+  span: Span;
+  from: ResourceId;
+  to: ResourceId;
+}
+
+/** Exchanges the present contents of two like, mutable resources. Their "before" stays with each. */
+export interface Swap {
+  kind: "swap";
+  pair: Pair;
+}
+
+/** Keeps the present state of mutable resources as the moment with this number. */
+export interface Snapshot {
+  kind: "snapshot";
+  moment: number;
+  resources: ResourceId[];
+}
+
+export function dispatchesOf(plan: Plan): Dispatch[] {
+  return plan.steps.filter((step) => step.kind === "dispatch");
+}
+
+export function product(sizes: readonly number[]): number {
+  return sizes.reduce((total, size) => total * size, 1);
+}

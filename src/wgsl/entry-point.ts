@@ -1,0 +1,101 @@
+import type { Span } from "../source/span.ts";
+import { type Access, accessOf, sitesByVariable } from "./access.ts";
+import type { OverrideValues } from "./constants.ts";
+import { roundUp } from "./data-type.ts";
+import type { FunctionFacts, Site } from "./function-facts.ts";
+import { Layouts } from "./layout.ts";
+import type { Module } from "./module.ts";
+import {
+  attributeArguments,
+  builtinOf,
+  type Declaration,
+  findAttribute,
+  type FunctionNode,
+  nameSpan,
+} from "./syntax.ts";
+import { type Binding, isBinding, type Override, type Variable } from "./variables.ts";
+import { reachable } from "./walk.ts";
+
+export type Stage = "compute" | "vertex" | "fragment";
+export type Size3 = [x: number, y: number, z: number];
+
+/** A variable that an entry point statically uses, and how. */
+export interface Use<V extends Variable = Variable> extends Access {
+  variable: V;
+  sites: Site[];
+}
+
+/** A built-in value that an entry point takes, as a parameter or as a member of one. */
+export interface BuiltinInput {
+  builtin: string;
+  parameter: Declaration;
+  member?: string;
+}
+
+export class EntryPoint {
+  readonly name: string;
+  readonly span: Span;
+  /** The functions that it can reach, callees first and itself last. */
+  readonly functions: FunctionFacts[];
+  readonly overrides: Override[];
+  readonly uses: Use[];
+  /** In the order of group and slot. */
+  readonly bindings: Use<Binding>[];
+
+  constructor(
+    private readonly module: Module,
+    readonly node: FunctionNode,
+    readonly stage: Stage,
+  ) {
+    const declaration = node.name.ident;
+    this.name = declaration.originalName;
+    this.span = nameSpan(declaration);
+    const reached = reachable([declaration], (from) => module.names.dependencies.get(from) ?? []);
+    const among = <T>(all: Map<Declaration, T>): T[] => reached.flatMap((item) => all.get(item) ?? []);
+    this.functions = among(module.functions);
+    this.overrides = among(module.overrides);
+    const sites = sitesByVariable(this.functions, (callee) => module.functions.get(callee));
+    this.uses = among(module.variables).map((variable) => {
+      const own = sites.get(variable.declaration) ?? [];
+      return { variable, sites: own, ...accessOf(own) };
+    });
+    this.bindings = this.uses
+      .filter((use): use is Use<Binding> => isBinding(use.variable))
+      .sort(({ variable: a }, { variable: b }) => a.slot.group - b.slot.group || a.slot.binding - b.slot.binding);
+  }
+
+  /** Where `@workgroup_size(...)` stands. */
+  get sizeSpan(): Span {
+    return findAttribute(this.node, "workgroup_size") ?? this.span;
+  }
+
+  /** A dimension that rests on an override with no value is undefined. */
+  workgroupSize(overrides: OverrideValues = new Map()): (number | undefined)[] {
+    const constants = this.module.constantsWith(overrides);
+    const given = attributeArguments(this.node, "workgroup_size");
+    return [0, 1, 2].map((axis) => (given[axis] ? constants.number(given[axis]) : 1));
+  }
+
+  /** The bytes that each workgroup variable takes. WebGPU rounds each up to 16 when it checks the limit. */
+  workgroupMemory(overrides: OverrideValues = new Map()): { variable: Variable; size: number | undefined }[] {
+    const layouts = new Layouts(this.module.constantsWith(overrides));
+    return this.uses
+      .filter(({ variable }) => variable.space === "workgroup")
+      .map(({ variable }) => {
+        const layout = variable.layout ?? layouts.of(variable.type);
+        return { variable, size: layout && roundUp(16, layout.size) };
+      });
+  }
+
+  builtinInputs(): BuiltinInput[] {
+    return this.node.params.flatMap((node) => {
+      const parameter = node.name.decl.ident;
+      const type = this.module.types.ofDeclaration(parameter);
+      const holders = type.kind === "struct" ? (type.structElem?.members ?? []) : [node];
+      return holders.flatMap((holder) => {
+        const builtin = builtinOf(holder);
+        return builtin ? { builtin, parameter, member: holder.kind === "member" ? holder.name.name : undefined } : [];
+      });
+    });
+  }
+}

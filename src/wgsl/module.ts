@@ -1,0 +1,85 @@
+import type { Span } from "../source/span.ts";
+import { Constants, type OverrideValues } from "./constants.ts";
+import { EntryPoint, type Stage } from "./entry-point.ts";
+import { type FunctionFacts, gatherFacts } from "./function-facts.ts";
+import { Layouts } from "./layout.ts";
+import { type Names, resolveNames } from "./names.ts";
+import { type Declaration, findAttribute, parse, type Syntax } from "./syntax.ts";
+import { Types } from "./types.ts";
+import { describeOverride, describeVariable, type Override, type Variable } from "./variables.ts";
+
+/** Parses and analyses WGSL. It never throws: what is wrong with the text is in `syntax.errors`, or left unknown. */
+export function analyze(text: string): Module {
+  try {
+    return new Module(text, parse(text));
+  } catch (thrown) {
+    // Tint refuses expressions and types long before they are deep enough to overflow the stack.
+    if (!(thrown instanceof RangeError)) throw thrown;
+    return new Module(text, { nodes: [], errors: [{ start: 0, end: 0, message: "The code is nested too deeply" }] });
+  }
+}
+
+const stages: Stage[] = ["compute", "vertex", "fragment"];
+
+export class Module {
+  readonly names: Names;
+  readonly types: Types;
+  /** For const-expressions; `constantsWith` evaluates overrides too. */
+  readonly constants: Constants;
+  readonly layouts: Layouts;
+  readonly variables = new Map<Declaration, Variable>();
+  readonly overrides = new Map<Declaration, Override>();
+  readonly functions = new Map<Declaration, FunctionFacts>();
+  readonly entryPoints: EntryPoint[] = [];
+  /** The compute entry points. */
+  readonly kernels: EntryPoint[];
+  /** The names in `enable` and `requires` directives, and where they stand. */
+  readonly extensions = { enable: new Map<string, Span>(), requires: new Map<string, Span>() };
+  private readonly withDefaults: Constants;
+
+  constructor(
+    readonly text: string,
+    readonly syntax: Syntax,
+  ) {
+    this.names = resolveNames(syntax.nodes);
+    this.types = new Types(this.names, (count) => this.constants.number(count));
+    this.constants = new Constants(this.names, this.types);
+    this.withDefaults = new Constants(this.names, this.types, new Map());
+    this.layouts = new Layouts(this.constants);
+
+    for (const node of syntax.nodes) {
+      if (node.kind === "gvar") this.variables.set(node.name.decl.ident, describeVariable(node, this));
+      if (node.kind === "override") this.overrides.set(node.name.decl.ident, describeOverride(node, this));
+      if (node.kind === "fn") this.functions.set(node.name.ident, gatherFacts(node, this.names, this.types));
+      if (node.kind === "directive" && node.directive.kind !== "diagnostic") {
+        for (const name of node.directive.extensions) this.extensions[node.directive.kind].set(name.name, name);
+      }
+    }
+    for (const { node } of this.functions.values()) {
+      const stage = stages.find((name) => findAttribute(node, name));
+      if (stage) this.entryPoints.push(new EntryPoint(this, node, stage));
+    }
+    this.kernels = this.entryPoints.filter(({ stage }) => stage === "compute");
+  }
+
+  /** Overrides that are left out take their defaults. */
+  constantsWith(overrides: OverrideValues): Constants {
+    return overrides.size === 0 ? this.withDefaults : new Constants(this.names, this.types, overrides);
+  }
+
+  kernel(name: string): EntryPoint | undefined {
+    return this.kernels.find((kernel) => kernel.name === name);
+  }
+
+  variable(name: string): Variable | undefined {
+    return this.variables.get(this.names.globals.get(name)!);
+  }
+
+  override(name: string): Override | undefined {
+    return this.overrides.get(this.names.globals.get(name)!);
+  }
+
+  textOf({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+}
