@@ -1,0 +1,32 @@
+import type { Span } from "../source/span.ts";
+import type { Module } from "./module.ts";
+import { resolveWithin } from "./names.ts";
+import { type Declaration, type Expression, parse } from "./syntax.ts";
+import { forEachNode } from "./walk.ts";
+
+export type Snippet = { expression: Expression; uses: Set<Declaration> } | { error: Span & { message: string } };
+
+const prefix = "const x = ";
+
+/** Parses an expression that stands in a directive at offset `start`, and resolves its names at module scope. */
+export function parseSnippet(module: Module, text: string, start: number): Snippet {
+  const { nodes, errors } = parse(`${prefix}${text}\n;`);
+  const [node] = nodes;
+  if (errors.length > 0 || nodes.length !== 1 || node.kind !== "const" || !node.init) {
+    return { error: { start, end: start + text.length, message: errors[0]?.message ?? "Expected one expression" } };
+  }
+  const shift = (span: Span): void => {
+    span.start += start - prefix.length;
+    span.end += start - prefix.length;
+  };
+  try {
+    forEachNode(node.init, (part) => {
+      shift(part);
+      if (part.kind === "component-member-expression") shift(part.access);
+    });
+    return { expression: node.init, uses: resolveWithin(node.init, module.names) };
+  } catch (thrown) {
+    if (!(thrown instanceof RangeError)) throw thrown;
+    return { error: { start, end: start + text.length, message: "The expression is nested too deeply" } };
+  }
+}
