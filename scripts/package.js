@@ -1,7 +1,7 @@
 // `npm run package [-- TARGET...]`: writes one VSIX a platform into the project's folder.
 import { build, command } from "./command.js";
 import { root } from "./paths.js";
-import { createVsix, targets } from "./vsix/create.js";
+import { createVsix, targets } from "./vsix.js";
 
 await command(async (chosen) => {
   await build();

@@ -10,7 +10,7 @@ import { downloadDesktop, findDesktop, hasDisplay, prefersBrowser } from "./prov
 import { workbenchUrl } from "./vscode/browser.js";
 import { createProfile } from "./vscode/profile.js";
 import { startCodeServer } from "./vscode/server.js";
-import { createVsix } from "./vsix/create.js";
+import { createVsix } from "./vsix.js";
 
 const examples = join(root, "examples");
 

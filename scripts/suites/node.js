@@ -4,7 +4,7 @@ import { root } from "../paths.js";
 import { run } from "../programs.js";
 import { provideChromium } from "../provision/chromium.js";
 import { provideCodeServer } from "../provision/code-server.js";
-import { createVsix } from "../vsix/create.js";
+import { createVsix } from "../vsix.js";
 
 export function runInNode(files, flags, variables) {
   const mocha = join(root, "node_modules/mocha/bin/mocha.js");

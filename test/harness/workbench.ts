@@ -6,7 +6,7 @@ import { checkoutCache, temporaryFolder } from "../../scripts/paths.js";
 import { provideSoftwareAdapter } from "../../scripts/provision/adapter.js";
 import { openBrowser, workbenchUrl } from "../../scripts/vscode/browser.js";
 import { startCodeServer } from "../../scripts/vscode/server.js";
-import { createVsix } from "../../scripts/vsix/create.js";
+import { createVsix } from "../../scripts/vsix.js";
 import { type Problem, readProblems } from "./problems.ts";
 import { choose, quickOpen } from "./quick-input.ts";
 

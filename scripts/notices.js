@@ -1,17 +1,21 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
+import { root } from "./paths.js";
 
-/** The licences of the libraries in the bundles of a folder, which are found in the bundles' source maps. */
-export function thirdPartyNotices(dist) {
+const dist = join(root, "dist");
+
+/** Writes beside the bundles the licences of the libraries in them, which their source maps name. */
+export function writeNotices() {
   const sources = globSync("*.map", { cwd: dist, absolute: true }).flatMap((map) => readJson(map).sources);
-  const packages = new Set(sources.flatMap((source) => packageFolder(dist, source) ?? []));
+  const packages = new Set(sources.flatMap((source) => packageFolder(source) ?? []));
   const notices = [...packages].map(notice).sort();
-  return ["WGSL Lab bundles the following libraries.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`) + "\n";
+  const text = ["WGSL Lab bundles the following libraries.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
+  writeFileSync(join(dist, "ThirdPartyNotices.txt"), `${text}\n`);
 }
 
 /** The innermost installed package: a library's own source map may name packages that it was built from. */
-function packageFolder(dist, source) {
+function packageFolder(source) {
   return [...source.matchAll(/node_modules\/(@[^/]+\/)?[^/]+/g)]
     .map((match) => resolve(dist, source.slice(0, match.index + match[0].length)))
     .findLast((folder) => existsSync(join(folder, "package.json")));

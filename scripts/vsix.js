@@ -2,9 +2,9 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { globSync } from "tinyglobby";
-import { SetupError } from "../command.js";
-import { manifest, root, temporaryFolder } from "../paths.js";
-import { thirdPartyNotices } from "./notices.js";
+import { SetupError } from "./command.js";
+import { writeNotices } from "./notices.js";
+import { manifest, root, temporaryFolder } from "./paths.js";
 
 /** The platforms that the `webgpu` package has a binary for. */
 export const targets = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64", "win32-arm64"];
@@ -25,8 +25,8 @@ export async function createVsix(target = currentTarget, folder = temporaryFolde
 
 /** The manifest's `files` decides what ships, here as in the npm package. */
 function stageExtension(stage) {
+  writeNotices();
   copy([...manifest.files, "README.md", "LICENSE"], root, stage);
-  writeFileSync(join(stage, "ThirdPartyNotices.txt"), thirdPartyNotices(join(root, "dist")));
   writeManifest(stage, manifest, ["files", "scripts", "devDependencies", "prettier"]);
   writeFileSync(join(stage, ".vscodeignore"), "");
 }
