@@ -4,7 +4,7 @@ import { EntryPoint, type Stage } from "./entry-point.ts";
 import { type FunctionFacts, gatherFacts } from "./function-facts.ts";
 import { Layouts } from "./layout.ts";
 import { type Names, resolveNames } from "./names.ts";
-import { type Declaration, findAttribute, parse, type Syntax } from "./syntax.ts";
+import { type Block, type Declaration, findAttribute, parse, type Syntax } from "./syntax.ts";
 import { Types } from "./types.ts";
 import { describeOverride, describeVariable, type Override, type Variable } from "./variables.ts";
 
@@ -77,6 +77,11 @@ export class Module {
 
   override(name: string): Override | undefined {
     return this.overrides.get(this.names.globals.get(name)!);
+  }
+
+  /** Where a block's `{` stands; its range also covers its attributes. */
+  openingBrace(block: Block): number {
+    return this.text.indexOf("{", block.attributes?.at(-1)?.end ?? block.start);
   }
 
   textOf({ start, end }: Span): string {

@@ -1,0 +1,133 @@
+import { LRUCache } from "lru-cache";
+import { type Diagnostic, hasError, Refusal } from "../diagnostics/diagnostic.ts";
+import { cannotBound, pipelineRejected } from "../diagnostics/running.ts";
+import { messageOf } from "../diagnostics/wording.ts";
+import { controlSize, type Program } from "../instrument/program.ts";
+import { compile, type Compiled, locateRejection } from "./compiler.ts";
+import { ErrorScopes, firstLine } from "./device.ts";
+import type { GpuJob, PipelineSpec } from "./job.ts";
+
+export interface Pipeline {
+  handle: GPUComputePipeline;
+  /** One for every group up to the last that is used. */
+  groups: GroupLayout[];
+  /** Whether it binds the report. */
+  reports: boolean;
+}
+
+export interface GroupLayout {
+  id: number;
+  handle: GPUBindGroupLayout;
+}
+
+export interface Pending {
+  pipeline: Promise<Pipeline>;
+  settled: boolean;
+}
+
+/** Compiles modules and pipelines asynchronously, each once. */
+export class Pipelines {
+  private readonly modules = new LRUCache<string, Compiled & { id: number }>({ max: 32 });
+  private readonly pipelines = new LRUCache<string, Pending>({ max: 512 });
+  private readonly layouts = new LRUCache<string, GroupLayout>({ max: 512 });
+  private nextId = 0;
+
+  constructor(private readonly device: GPUDevice) {}
+
+  module(code: string): Compiled & { id: number } {
+    const module = this.modules.get(code) ?? { ...compile(this.device, code), id: this.nextId++ };
+    this.modules.set(code, module);
+    return module;
+  }
+
+  /** Starts all of a job's pipelines at once. */
+  start({ program, pipelines }: GpuJob): Pending[] {
+    const { id, module } = this.module(program.code);
+    return pipelines.map((spec) => {
+      const key = JSON.stringify([id, spec.entry, spec.constants, spec.bindings, spec.immediateSize]);
+      const cached = this.pipelines.get(key);
+      if (cached) return cached;
+      const pending = { pipeline: this.create(module, spec, program), settled: false };
+      pending.pipeline.then(
+        () => (pending.settled = true),
+        () => {
+          pending.settled = true;
+          this.pipelines.delete(key);
+        },
+      );
+      this.pipelines.set(key, pending);
+      return pending;
+    });
+  }
+
+  /** Finds out why a pipeline failed by trying the user's own text, so that messages and ranges are about that. */
+  async explain({ text, program }: GpuJob, spec: PipelineSpec, failure: unknown): Promise<Diagnostic[]> {
+    const { module, diagnostics } = this.module(text);
+    if (hasError(await diagnostics)) return diagnostics;
+    try {
+      await this.create(module, spec, program);
+    } catch (thrown) {
+      if (thrown instanceof Refusal) return [thrown.diagnostic];
+      const { span = spec.span, reason = firstLine(messageOf(thrown)) } =
+        locateRejection(messageOf(thrown), text) ?? {};
+      return [pipelineRejected(span, spec.entry, reason)];
+    }
+    const rewritten = (await this.module(program.code).diagnostics).find(({ severity }) => severity === "error");
+    return [cannotBound(spec.span, rewritten?.message ?? firstLine(messageOf(failure)))];
+  }
+
+  private async create(module: GPUShaderModule, spec: PipelineSpec, program: Program): Promise<Pipeline> {
+    const reports = program.demands.some(([entry, { counters }]) => entry === spec.entry && counters > 0);
+    const bindings = [...spec.bindings, ...extraBindings(program, reports)];
+    const scopes = new ErrorScopes(this.device);
+    const { groups, layout } = scopes.watch(spec.span, () => {
+      const groups = Array.from({ length: 1 + Math.max(...bindings.map(({ group }) => group)) }, (_, index) =>
+        this.groupLayout(bindings.filter(({ group }) => group === index)),
+      );
+      const immediates = spec.immediateSize > 0 && { immediateSize: spec.immediateSize };
+      return {
+        groups,
+        layout: this.device.createPipelineLayout({
+          bindGroupLayouts: groups.map(({ handle }) => handle),
+          ...immediates,
+        }),
+      };
+    });
+    const compute = { module, entryPoint: spec.entry, constants: spec.constants };
+    const [checked, created] = await Promise.allSettled([
+      scopes.check(),
+      this.device.createComputePipelineAsync({ layout, compute }),
+    ]);
+    if (checked.status === "rejected") {
+      // An invalid layout reports its error only when it is made.
+      this.layouts.clear();
+      throw checked.reason;
+    }
+    if (created.status === "rejected") throw created.reason;
+    return { handle: created.value, groups, reports };
+  }
+
+  private groupLayout(bindings: PipelineSpec["bindings"]): GroupLayout {
+    const entries = bindings.map(({ binding, layout }) => ({ binding, visibility: GPUShaderStage.COMPUTE, ...layout }));
+    const key = JSON.stringify(entries);
+    const layout = this.layouts.get(key) ?? {
+      id: this.nextId++,
+      handle: this.device.createBindGroupLayout({ entries }),
+    };
+    this.layouts.set(key, layout);
+    return layout;
+  }
+}
+
+function extraBindings({ control, report }: Program, reports: boolean): PipelineSpec["bindings"] {
+  const buffer = { type: control.type, hasDynamicOffset: true, minBindingSize: controlSize };
+  const bindings: PipelineSpec["bindings"] = [{ group: 0, binding: control.binding, layout: { buffer } }];
+  if (reports) {
+    const layout =
+      report.type === "storage"
+        ? ({ buffer: { type: "storage" } } as const)
+        : ({ storageTexture: { format: "r32uint" } } as const);
+    bindings.push({ group: 0, binding: report.binding, layout });
+  }
+  return bindings;
+}

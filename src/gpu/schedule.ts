@@ -1,0 +1,136 @@
+// Cuts a plan into submissions whose worst case is short, since a submission cannot be stopped.
+import type { Demand } from "../instrument/program.ts";
+import type { Adapter } from "../plan/engine.ts";
+import { type Copy, type Dispatch, type Plan, product, type Snapshot, type Swap } from "../plan/plan.ts";
+import type { Size3 } from "../wgsl/entry-point.ts";
+
+export type Command = Slice | Copy | Swap | Snapshot;
+
+/** A box of the workgroups of one pass. */
+export interface Slice {
+  kind: "slice";
+  dispatch: Dispatch;
+  /** The dispatch's number among those of the plan. */
+  index: number;
+  pass: number;
+  offset: Size3;
+  size: Size3;
+}
+
+export interface Pace {
+  /** What each counter of an invocation may spend. */
+  fuel: number;
+  /** How many times the cautious amount of work a submission gets. */
+  scale: number;
+}
+
+export const maxFuel = 2 ** 32 - 1;
+/** Bounds the surprise when quick workgroups are followed by ones that use all their fuel. */
+export const maxScale = 64;
+
+const minFuel = 256;
+const maxDispatchesPerSubmission = 16384;
+
+/** `work` takes a slow adapter of the class about 0.1 s. Fewer invocations than `lanes` are no quicker than that many. */
+const capacities = { software: { work: 2 ** 25, lanes: 32 }, hardware: { work: 2 ** 32, lanes: 4096 } };
+
+export class Schedule {
+  private readonly capacity: { work: number; lanes: number };
+  private step = 0;
+  private index = 0;
+  private pass = 0;
+  private workgroup = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly demands: ReadonlyMap<string, Demand>,
+    private readonly adapter: Adapter,
+  ) {
+    this.capacity = capacities[adapter.software ? "software" : "hardware"];
+  }
+
+  get done(): boolean {
+    return this.step === this.plan.steps.length;
+  }
+
+  /** From 0 to 1. */
+  get progress(): number {
+    const step = this.plan.steps[this.step];
+    const within = step?.kind === "dispatch" ? (this.pass + this.workgroup / product(step.workgroups)) / step.times : 0;
+    return (this.step + within) / this.plan.steps.length;
+  }
+
+  /** The most fuel with which the whole job is still one submission, but not too little for ordinary loops. */
+  firstFuel(): number {
+    const fits = (fuel: number): boolean => {
+      const costs = this.plan.steps.map((step) =>
+        step.kind === "dispatch" ? step.times * this.cost(step, product(step.workgroups), fuel) : 0,
+      );
+      return costs.reduce((sum, cost) => sum + cost, 0) <= this.capacity.work;
+    };
+    let fuel = this.capacity.work / this.capacity.lanes;
+    while (fuel > minFuel && !fits(fuel)) fuel /= 2;
+    return fuel;
+  }
+
+  restart(): void {
+    this.step = this.index = this.pass = this.workgroup = 0;
+  }
+
+  /** The commands of the next submission. */
+  next({ fuel, scale }: Pace): Command[] {
+    const commands: Command[] = [];
+    let room = this.capacity.work * scale;
+    for (let slices = 0; !this.done;) {
+      const step = this.plan.steps[this.step];
+      if (step.kind !== "dispatch") {
+        commands.push(step);
+        this.step++;
+        continue;
+      }
+      const invocations = product(step.workgroupSize);
+      const affordable = Math.floor(room / (invocations * this.worstCase(step, fuel)));
+      const least = Math.ceil((this.capacity.lanes * scale) / invocations);
+      const { offset, size } = this.box(step.workgroups, slices > 0 ? affordable : Math.max(affordable, least));
+      const cost = this.cost(step, product(size), fuel);
+      if (slices > 0 && (affordable < 1 || cost > room || slices === maxDispatchesPerSubmission)) break;
+      if (this.workgroup === 0 && this.pass > 0 && step.swap) commands.push({ kind: "swap", pair: step.swap });
+      commands.push({ kind: "slice", dispatch: step, index: this.index, pass: this.pass, offset, size });
+      room -= cost;
+      slices++;
+      this.advance(step, product(size));
+    }
+    return commands;
+  }
+
+  private advance(step: Dispatch, workgroups: number): void {
+    if ((this.workgroup += workgroups) < product(step.workgroups)) return;
+    this.workgroup = 0;
+    if (++this.pass < step.times) return;
+    this.pass = 0;
+    this.step++;
+    this.index++;
+  }
+
+  /** The largest box of at most `most` workgroups that goes on from the present one, in row-major order. */
+  private box([width, height, depth]: Size3, most: number): { offset: Size3; size: Size3 } {
+    const limit = this.adapter.limits.maxComputeWorkgroupsPerDimension;
+    const at = this.workgroup;
+    const offset: Size3 = [at % width, Math.floor(at / width) % height, Math.floor(at / (width * height))];
+    const along = (left: number, each: number): number => Math.max(1, Math.min(left, limit, Math.floor(most / each)));
+    const x = along(width - offset[0], 1);
+    const y = x === width ? along(height - offset[1], width) : 1;
+    const z = x === width && y === height ? along(depth - offset[2], width * height) : 1;
+    return { offset, size: [x, y, z] };
+  }
+
+  private cost(step: Dispatch, workgroups: number, fuel: number): number {
+    return Math.max(this.capacity.lanes, workgroups * product(step.workgroupSize)) * this.worstCase(step, fuel);
+  }
+
+  private worstCase({ entry }: Dispatch, fuel: number): number {
+    const { cost, counters, depth } = this.demands.get(entry)!;
+    // A pass through a loop that calls a function with a loop costs at least a few units.
+    return cost + counters * fuel * Math.max(1, fuel / 4) ** Math.max(0, depth - 1);
+  }
+}

@@ -1,0 +1,96 @@
+// Estimates what functions cost, and picks the loops that need a meter. Work is counted in syntax nodes.
+import type { FunctionFacts } from "../wgsl/function-facts.ts";
+import type { Module } from "../wgsl/module.ts";
+import { calleeName, type FunctionNode, isLoop, type Loop, type Node, referenceOf } from "../wgsl/syntax.ts";
+import { forEachChild } from "../wgsl/walk.ts";
+import { tripCount } from "./trip-count.ts";
+
+/** A unit of fuel pays for this many syntax nodes, so that 32 bits of it last for many seconds. */
+const nodesPerUnit = 8;
+
+/** A loop with constant bounds is not metered if it costs less than this in all. */
+const smallLoop = 8192;
+
+export interface Work {
+  /** Fuel for one call, outside of metered loops. */
+  cost: number;
+  /** With the fuel that one pass through each takes. */
+  loops: Map<Loop, number>;
+  /**
+   * Whether each of its loops counts in a variable of the function. Otherwise they share the invocation's counter,
+   * which is simpler to bound but makes their control flow non-uniform.
+   */
+  ownCounters: boolean;
+  /** Whether it, or what it calls, uses the invocation's counter. */
+  shares: boolean;
+  /** How many counters of functions one call can start, and how deep they nest through calls: each level multiplies. */
+  counters: number;
+  depth: number;
+  /** Reaches a barrier or a subgroup operation, which need uniform control flow. */
+  collective: boolean;
+}
+
+/** With `uniform`, every function has its own counters: slower to stop, but it never changes what is uniform. */
+export function estimateWork(module: Module, uniform: boolean): Map<FunctionNode, Work> {
+  const works = new Map<FunctionNode, Work>();
+  for (const kernel of module.kernels) {
+    for (const facts of kernel.functions) {
+      if (!works.has(facts.node)) works.set(facts.node, workOf(facts, module, works, uniform));
+    }
+  }
+  return works;
+}
+
+interface Tally {
+  nodes: number;
+  counters: number;
+  depth: number;
+}
+
+function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, Work>, uniform: boolean): Work {
+  const callees = facts.calls.flatMap(({ callee }) => works.get(callee.declElem as FunctionNode) ?? []);
+  const collective =
+    callees.some((work) => work.collective) ||
+    facts.builtinCalls.some((call) => /Barrier$|^workgroupUniformLoad$|^subgroup|^quad/.test(calleeName(call)));
+  const ownCounters = uniform || collective;
+  const loops = new Map<Loop, number>();
+  let deepest = 0;
+
+  const tally = (node: Node): Tally => {
+    const total = { nodes: node.kind === "component-expression" ? 4 : 1, counters: 0, depth: 0 };
+    const add = ({ nodes, counters, depth }: Tally): void => {
+      total.nodes += nodes;
+      total.counters += counters;
+      total.depth = Math.max(total.depth, depth);
+    };
+    forEachChild(node, (child) => add(tally(child)));
+    if (node.kind === "call-expression") {
+      const callee = works.get(module.names.targets.get(referenceOf(node.function))?.declElem as FunctionNode);
+      const builtin = calleeName(node).startsWith("texture") ? 32 : 2;
+      add({
+        nodes: callee ? callee.cost * nodesPerUnit : builtin,
+        counters: callee?.counters ?? 0,
+        depth: callee?.depth ?? 0,
+      });
+    }
+    if (!isLoop(node)) return total;
+    const trips = tripCount(node, facts, module);
+    if (trips !== undefined && trips * total.nodes <= smallLoop) {
+      return { ...total, nodes: trips * total.nodes, counters: trips * total.counters };
+    }
+    loops.set(node, Math.min(2 ** 30, Math.ceil(total.nodes / nodesPerUnit)));
+    deepest = Math.max(deepest, total.depth + 1);
+    return { ...total, nodes: 1 };
+  };
+
+  const { nodes, counters, depth } = tally(facts.node.body);
+  return {
+    cost: Math.ceil(nodes / nodesPerUnit),
+    loops,
+    ownCounters,
+    shares: (!ownCounters && loops.size > 0) || callees.some((work) => work.shares),
+    counters: counters + (ownCounters ? loops.size : 0),
+    depth: Math.max(depth, deepest),
+    collective,
+  };
+}
