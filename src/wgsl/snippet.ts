@@ -23,6 +23,11 @@ export function parseSnippet(module: Module, text: string, start: number): Snipp
     forEachNode(node.init, (part) => {
       shift(part);
       if (part.kind === "component-member-expression") shift(part.access);
+      if (part.kind === "unary-expression") shift(part.operator);
+      if (part.kind === "binary-expression") {
+        const [from, to] = part.operator.span;
+        part.operator.span = [from + start - prefix.length, to + start - prefix.length];
+      }
     });
     return { expression: node.init, uses: resolveWithin(node.init, module.names) };
   } catch (thrown) {

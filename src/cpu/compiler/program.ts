@@ -1,0 +1,96 @@
+import { error, refuse } from "../../diagnostics/diagnostic.ts";
+import type { Span } from "../../source/span.ts";
+import type { Constants, OverrideValues } from "../../wgsl/constants.ts";
+import type { DataType } from "../../wgsl/data-type.ts";
+import { Layouts } from "../../wgsl/layout.ts";
+import type { Module } from "../../wgsl/module.ts";
+import type { Declaration, Expression, FunctionNode } from "../../wgsl/syntax.ts";
+import { typeToString } from "../../wgsl/type-rules.ts";
+import type { Type } from "../../wgsl/types.ts";
+import type { Variable } from "../../wgsl/variables.ts";
+import type { Wait } from "../runtime/workgroup.ts";
+import { type Atom, Emitter } from "./code.ts";
+import { Memories } from "./memories.ts";
+import type { Stored } from "./places.ts";
+import { Sites } from "./sites.ts";
+import type { Operand } from "./value.ts";
+
+export interface ProgramOptions {
+  module: Module;
+  overrides: OverrideValues;
+  /** Which of the monitor's hooks the code calls. */
+  watch: { bounds: boolean; numbers: boolean; accesses: boolean };
+  /** Whether the code may wait, so that each invocation of a workgroup needs private memory of its own. */
+  waits: boolean;
+  /** Whether other invocations can change the variable while the code runs. */
+  isWritten(variable: Variable): boolean;
+  /** Set for the expression of a directive, which no compiler has validated, and which runs outside any dispatch. */
+  directive?: {
+    /** Gives a meaning to what only directives can say. */
+    resolve(expression: Expression): Operand | undefined;
+  };
+}
+
+/** The state of one compilation: of an entry point with all that it calls, or of a directive's expression. */
+export class Program extends Emitter {
+  readonly module: Module;
+  readonly constants: Constants;
+  readonly memories = new Memories(this);
+  readonly sites = new Sites();
+  /** By id. An invocation starts at 0. */
+  readonly waits: Wait[] = [{ kind: "join" }];
+  /** What parameters and local names stand for. WGSL has no recursion, so a declaration has one meaning at a time. */
+  readonly locals = new Map<Declaration, Operand>();
+  /** The functions and constants being compiled, outermost first, each with the place that uses it. */
+  readonly callers: { name: string; node?: FunctionNode; call: Span }[] = [];
+  /** The JavaScript functions made for calls that are not inlined, by callee and what its pointers point into. */
+  readonly routines = new Map<string, Routine>();
+  /** The size at which the JavaScript function that is being written began. */
+  routineStart = 0;
+  /** While this is false at run time, the value being computed will be dropped by a `select`. */
+  wanted: string | undefined;
+  private readonly layouts: Layouts;
+
+  constructor(readonly options: ProgramOptions) {
+    super();
+    this.module = options.module;
+    this.constants = this.module.constantsWith(options.overrides);
+    this.layouts = new Layouts(this.constants);
+  }
+
+  layout(type: Type, at: Span): DataType {
+    return this.layouts.of(type) ?? this.fail(at, `The size of \`${typeToString(type)}\` is not known here.`);
+  }
+
+  /** Refuses code that is wrong. */
+  fail(span: Span, message: string): never {
+    if (!this.options.directive) refuse(error("compile", span, message));
+    const [outermost] = this.callers;
+    if (!outermost) refuse(error("input", span, message));
+    const { name, call } = outermost;
+    refuse(error("input", call, `\`${name}\` cannot be used here. ${message}`, { related: [{ span, message }] }));
+  }
+
+  /** Refuses code that is valid. */
+  lacks(span: Span, what: string): never {
+    if (this.options.directive) this.fail(span, `A directive cannot use ${what}.`);
+    refuse(error("unsupported", span, `The CPU engine cannot run ${what}.`));
+  }
+
+  /** Calls a hook of the monitor if `condition` holds and the value at hand is used. */
+  report(condition: string, call: string): void {
+    this.emit(`if(${this.wanted ? `(${condition})&&${this.wanted}` : condition})monitor.${call};`);
+  }
+
+  wait(wait: Wait): void {
+    this.emit({ kind: "wait", id: this.waits.push(wait) - 1 });
+  }
+}
+
+export interface Routine {
+  name: string;
+  parameters: Atom[];
+  body: string;
+  /** Where it leaves its result, unless that is one scalar, which it returns. */
+  result?: Stored;
+}

@@ -1,0 +1,64 @@
+import type { Span } from "../../source/span.ts";
+import type { Expression, FunctionNode } from "../../wgsl/syntax.ts";
+import type { Type } from "../../wgsl/types.ts";
+import type { Variable } from "../../wgsl/variables.ts";
+
+/** The places in the source that compiled code names by number when it calls the monitor. */
+export class Sites {
+  readonly accesses = new Table<AccessSite>();
+  readonly bounds = new Table<BoundsSite>();
+  readonly operations = new Table<OperationSite>();
+  /** An outer loop comes before those within it. */
+  readonly loops = new Table<Span>();
+}
+
+/** A load or store of memory that invocations share. */
+export interface AccessSite {
+  span: Span;
+  variable: Variable;
+  writes: boolean;
+  /** The bytes of the scalar or vector that it touches. */
+  size: number;
+  /** It touches one component of a vector. */
+  component?: boolean;
+  /** `observed` is whether the code uses the value that it found, and `indexes` whether an index comes from that. */
+  atomic?: { name: string; observed: boolean; indexes?: boolean };
+}
+
+/** An index or texel coordinate that may be out of bounds. */
+export interface BoundsSite {
+  span: Span;
+  writes: boolean;
+  variable?: Variable;
+  /** Absent where the index was applied by a caller. */
+  indexing?: Indexing;
+  within?: FunctionNode;
+}
+
+export interface Indexing {
+  subject: Expression;
+  index: Expression;
+  unit: "element" | "component" | "column" | "byte" | "texel";
+  runtimeSized?: boolean;
+  signed?: boolean;
+}
+
+/** An operator or built-in that may make a NaN or an infinity. */
+export interface OperationSite {
+  span: Span;
+  name: string;
+  operands: Type[];
+  result: Type;
+}
+
+class Table<Site> {
+  readonly all: Site[] = [];
+  private readonly ids = new Map<string, number>();
+
+  /** Inlined copies of a function share their sites: the same span and `variant` give the same number. */
+  add({ start, end }: Span, variant: string, site: Site): number {
+    const key = `${start} ${end} ${variant}`;
+    if (!this.ids.has(key)) this.ids.set(key, this.all.push(site) - 1);
+    return this.ids.get(key)!;
+  }
+}

@@ -1,0 +1,9 @@
+import type { Texture } from "./texture.ts";
+
+/** What compiled code tells of things that a GPU passes over in silence. Each `site` is an index into its `Sites`. */
+export interface Monitor {
+  outside(site: number, index: number, length: number): void;
+  outsideTexture(site: number, texture: Texture, x: number, y: number, z: number, level: number, sample: number): void;
+  /** `result` is the sum of the result's components. */
+  notFinite?(site: number, result: number, ...operands: number[]): void;
+}

@@ -1,0 +1,40 @@
+import type { Sampler } from "./sampler.ts";
+import type { Texture } from "./texture.ts";
+
+/** What compiled code knows of one variable's memory. All have one shape, which keeps V8's code for them simple. */
+export interface Views {
+  /** In bytes. */
+  size: number;
+  f32: Float32Array;
+  i32: Int32Array;
+  u32: Uint32Array;
+  f16: Uint16Array;
+  texture: Texture | undefined;
+  sampler: Sampler | undefined;
+  shadow: AccessWatcher | undefined;
+}
+
+/** Told of each access to a scalar, vector or texel that invocations share, by byte offset and site. */
+export interface AccessWatcher {
+  read(offset: number, site: number): void;
+  /** If it returns true, `raced` is called next, with whether the write leaves the value as it was. */
+  write(offset: number, site: number): boolean;
+  raced(same: boolean): void;
+}
+
+export function viewsOf(
+  bytes: Uint8Array = new Uint8Array(),
+  handle: Partial<Pick<Views, "texture" | "sampler">> = {},
+): Views {
+  const { buffer, byteOffset, length } = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
+  return {
+    size: length,
+    f32: new Float32Array(buffer, byteOffset, length >>> 2),
+    i32: new Int32Array(buffer, byteOffset, length >>> 2),
+    u32: new Uint32Array(buffer, byteOffset, length >>> 2),
+    f16: new Uint16Array(buffer, byteOffset, length >>> 1),
+    texture: handle.texture,
+    sampler: handle.sampler,
+    shadow: undefined,
+  };
+}

@@ -1,0 +1,36 @@
+const tank = 100_000;
+/** How many more turns the loops get after the deadline, to show which of them is the one that goes on. */
+const graceTurns = 1_000_000;
+
+/** Thrown out of compiled code that is past its deadline. */
+export class Overdue extends Error {
+  constructor(/** The site of the outermost loop that was still turning. */ readonly loop: number) {
+    super("The deadline has passed");
+  }
+}
+
+/** Stops compiled code at a deadline. Each turn of a loop burns fuel, so that the clock is seldom read. */
+export class Watchdog {
+  fuel = tank;
+  private deadline = Infinity;
+  private turns?: Map<number, number>;
+  private grace = 0;
+
+  /** The deadline is on the clock of `performance.now`. */
+  arm(deadline: number): void {
+    this.deadline = deadline;
+    this.turns = undefined;
+    this.fuel = tank;
+  }
+
+  refuel(loop: number): void {
+    const now = performance.now();
+    if (now < this.deadline) return void (this.fuel = tank);
+    if (!this.turns) [this.turns, this.grace] = [new Map<number, number>(), graceTurns];
+    this.turns.set(loop, (this.turns.get(loop) ?? 0) + 1);
+    this.fuel = 0;
+    if (--this.grace > 0 && now < this.deadline + 50) return;
+    const turning = [...this.turns].filter(([, turns]) => turns > 1).map(([site]) => site);
+    throw new Overdue(turning.length > 0 ? Math.min(...turning) : loop);
+  }
+}
