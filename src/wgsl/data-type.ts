@@ -35,6 +35,8 @@ export interface Field {
   name: string;
   type: DataType;
   offset: number;
+  /** That of its type, unless `@align` says otherwise. */
+  align: number;
 }
 
 export function roundUp(multiple: number, value: number): number {
@@ -101,10 +103,11 @@ export function structType(
   let end = 0;
   let align = 1;
   const fields = members.map((member): Field => {
-    const offset = roundUp(member.align ?? member.type.align, end);
+    const own = member.align ?? member.type.align;
+    const offset = roundUp(own, end);
     end = offset + (member.size ?? member.type.size);
-    align = Math.max(align, member.align ?? member.type.align);
-    return { name: member.name, type: member.type, offset };
+    align = Math.max(align, own);
+    return { name: member.name, type: member.type, offset, align: own };
   });
   return { kind: "struct", name, fields, size: roundUp(align, end), align };
 }

@@ -1,0 +1,10 @@
+import type { Span } from "../source/span.ts";
+import type { Module } from "../wgsl/module.ts";
+import { unlessTooDeep } from "./depth.ts";
+import { declaredAt, targetAt } from "./position.ts";
+
+/** Where the name at `offset` is declared. */
+export function definition(module: Module, offset: number): Span | undefined {
+  const target = unlessTooDeep(() => targetAt(module, offset));
+  return target && declaredAt(target);
+}

@@ -1,0 +1,57 @@
+import { type Span, spanOf } from "../source/span.ts";
+import type { Module } from "../wgsl/module.ts";
+import { declarationOf, nameSpan, type Node } from "../wgsl/syntax.ts";
+import { asWritten, spellSignature } from "./spelling.ts";
+
+export interface OutlineSymbol {
+  name: string;
+  detail: string;
+  kind: "entry-point" | "function" | "binding" | "variable" | "override" | "const" | "struct" | "member" | "alias";
+  span: Span;
+  nameSpan: Span;
+  children: OutlineSymbol[];
+}
+
+/** The module-scope declarations in source order, with the members of structs. */
+export function outline(module: Module): OutlineSymbol[] {
+  const stages = new Map<Node, string>(module.entryPoints.map(({ node, stage }) => [node, stage]));
+  const symbol = (node: Node, name: Span): OutlineSymbol => ({
+    name: module.textOf(name),
+    ...describe(module, node, stages.get(node)),
+    span: spanOf(node),
+    nameSpan: spanOf(name),
+    children: node.kind === "struct" ? node.members.map((member) => symbol(member, member.name)) : [],
+  });
+  return module.syntax.nodes.flatMap((node) => {
+    const declaration = declarationOf(node);
+    return declaration ? symbol(node, nameSpan(declaration)) : [];
+  });
+}
+
+const maxDetail = 80;
+
+function describe(module: Module, node: Node, stage?: string): Pick<OutlineSymbol, "kind" | "detail"> {
+  const as = (kind: OutlineSymbol["kind"], detail: string): Pick<OutlineSymbol, "kind" | "detail"> => ({
+    kind,
+    detail: detail.length > maxDetail ? `${detail.slice(0, maxDetail)}…` : detail,
+  });
+  switch (node.kind) {
+    case "fn":
+      return stage ? as("entry-point", `@${stage}`) : as("function", spellSignature(module, node));
+    case "gvar": {
+      const { slot, space, typeName } = module.variables.get(node.name.decl.ident)!;
+      if (slot) return as("binding", `@group(${slot.group}) @binding(${slot.binding}) ${typeName}`);
+      return as("variable", `${space} ${typeName}`);
+    }
+    case "const":
+    case "override": {
+      const type = node.name.typeRef && asWritten(module, node.name.typeRef);
+      return as(node.kind, [type, node.init && `= ${asWritten(module, node.init)}`].filter(Boolean).join(" "));
+    }
+    case "alias":
+    case "member":
+      return as(node.kind, asWritten(module, node.typeRef));
+    default:
+      return as("struct", "");
+  }
+}

@@ -1,0 +1,81 @@
+import { type Span, spanOf } from "../source/span.ts";
+import type { Module } from "../wgsl/module.ts";
+import { type Declaration, declarationOf, nameSpan, type Node, referenceOf, type StructNode } from "../wgsl/syntax.ts";
+import { forEachChild } from "../wgsl/walk.ts";
+
+/** What a name in the text stands for; `span` is where that name stands. */
+export type Target = NamedTarget | MemberTarget;
+
+export interface NamedTarget {
+  kind: "named";
+  span: Span;
+  declaration: Declaration;
+}
+
+export interface MemberTarget {
+  kind: "member";
+  span: Span;
+  struct: StructNode;
+  index: number;
+}
+
+export function targetAt(module: Module, offset: number): Target | undefined {
+  const path = pathAt(module, offset);
+  const target = path.length > 0 ? targetOf(module, path[path.length - 1], path.at(-2)) : undefined;
+  return target && touches(target.span, offset) ? target : undefined;
+}
+
+/** The nodes around an offset, outermost first. A cursor just after a node is still on it. */
+export function pathAt(module: Module, offset: number): Node[] {
+  const path: Node[] = [];
+  let next = module.syntax.nodes.findLast((node) => touches(node, offset));
+  while (next) {
+    const node = next;
+    path.push(node);
+    next = undefined;
+    forEachChild(node, (child) => {
+      if (touches(child, offset)) next = child;
+    });
+  }
+  return path;
+}
+
+/** The name that a node itself declares or uses. Only a member's declaration needs its `parent`. */
+export function targetOf(module: Module, node: Node, parent?: Node): Target | undefined {
+  switch (node.kind) {
+    case "ref":
+    case "type": {
+      const reference = referenceOf(node);
+      const declaration = module.names.targets.get(reference);
+      const span = { start: node.start, end: node.start + reference.originalName.length };
+      return declaration && { kind: "named", span, declaration };
+    }
+    case "member":
+      if (parent?.kind !== "struct") return undefined;
+      return { kind: "member", span: spanOf(node.name), struct: parent, index: parent.members.indexOf(node) };
+    case "component-member-expression": {
+      const base = module.types.of(node.base);
+      const held = base.kind === "ptr" ? base.elem : base;
+      const struct = held.kind === "struct" ? held.structElem : undefined;
+      const index = struct?.members.findIndex(({ name }) => name.name === node.access.name) ?? -1;
+      return struct && index >= 0 ? { kind: "member", span: spanOf(node.access), struct, index } : undefined;
+    }
+    default: {
+      const declaration = declarationOf(node);
+      return declaration && { kind: "named", span: nameSpan(declaration), declaration };
+    }
+  }
+}
+
+/** Where the target's name is declared. */
+export function declaredAt(target: Target): Span {
+  return target.kind === "named" ? nameSpan(target.declaration) : spanOf(target.struct.members[target.index].name);
+}
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start <= b.end && b.start <= a.end;
+}
+
+function touches({ start, end }: Span, offset: number): boolean {
+  return start <= offset && offset <= end;
+}
