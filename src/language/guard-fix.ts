@@ -32,6 +32,7 @@ export function guardFix(module: Module, node: Indexing): Fix | undefined {
 }
 
 type Edit = Fix["edits"][number];
+type Conditional = Extract<Node, { kind: "if" | "for" | "while" | "break" }>;
 
 class Guard {
   private readonly effects: Effects;
@@ -63,7 +64,7 @@ class Guard {
     const below = path.slice(path.indexOf(statement));
     const operator = below.filter(isShortCircuit).findLast(({ right }) => contains(right, node));
     if (operator) return this.inCondition(operator.right, operator);
-    const owner = below.filter((part) => "condition" in part).at(-1);
+    const owner = below.findLast((part): part is Conditional => "condition" in part);
     const condition = owner?.condition && contains(owner.condition, node) ? owner.condition : undefined;
     const inCondition = owner && condition && this.inCondition(withoutParentheses(condition), owner);
     // These are evaluated again and again, or only sometimes, so a guard before the statement would be wrong.
