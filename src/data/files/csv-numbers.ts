@@ -1,0 +1,43 @@
+// Numbers as spreadsheets write them, with either decimal mark and with digits in groups.
+import { parseNumber } from "./text.ts";
+
+export type DecimalMark = "." | ",";
+
+export function parseCell(cell: string, mark: DecimalMark): number | undefined {
+  const plain =
+    mark === "." || !cell.includes(".") ? parseNumber(mark === "." ? cell : cell.replace(",", ".")) : undefined;
+  if (plain !== undefined || !grouped[mark].test(cell)) return plain;
+  return parseNumber(cell.replace(mark === "." ? /[,\s'’]/g : /[.\s'’]/g, "").replace(",", "."));
+}
+
+const grouped = {
+  ".": /^[+\-−]?[1-9]\d{0,2}([,\s'’]\d{3})+(\.\d+)?$/,
+  ",": /^[+\-−]?[1-9]\d{0,2}([.\s'’]\d{3})+(,\d+)?$/,
+};
+
+export function isNumber(cell: string): boolean {
+  return (parseCell(cell, ".") ?? parseCell(cell, ",")) !== undefined;
+}
+
+/** Tells a file's decimal mark from its cells, where one such as `1,234` reads both ways. */
+export class MarkEvidence<Place> {
+  private proven?: DecimalMark;
+  private unclear?: { cell: string; place: Place };
+  private hasWholeNumbers = false;
+
+  add(cell: string, place: () => Place): void {
+    if (this.proven) return;
+    const [point, comma] = [parseCell(cell, "."), parseCell(cell, ",")];
+    if (Object.is(point, comma)) this.hasWholeNumbers = true;
+    else if (point === undefined || comma === undefined) this.proven = point === undefined ? "," : ".";
+    else this.unclear ??= { cell, place: place() };
+  }
+
+  /** The mark, or the first cell that leaves it open. */
+  verdict(delimiter: string): DecimalMark | { cell: string; place: Place } {
+    if (this.proven || !this.unclear) return this.proven ?? ".";
+    // Semicolons are what spreadsheets use where the comma is the decimal mark, and the point groups thousands.
+    if (this.unclear.cell.includes(",")) return delimiter === ";" ? "," : this.unclear;
+    return delimiter === ";" && this.hasWholeNumbers ? this.unclear : ".";
+  }
+}

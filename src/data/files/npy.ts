@@ -1,0 +1,130 @@
+// NumPy's format, as `numpy.lib.format` describes it.
+import { dump, float16ToFloat32, parse } from "npyjs";
+import { count, plural } from "../../diagnostics/wording.ts";
+import { runtimeArray, type Scalar, scalarCount } from "../../wgsl/data-type.ts";
+import { elementsOf } from "../elements.ts";
+import { decode, store, viewOf } from "../scalars.ts";
+import { axesOf, elementShape, positionOf, product } from "./axes.ts";
+import { arrayFor, checkLimit, type FileValues, soleScalar } from "./conform.ts";
+import { DataFileError, quoted } from "./error.ts";
+import type { Target } from "./read.ts";
+import type { SavedValue } from "./write.ts";
+
+export function readNpy(bytes: Uint8Array, target: Target): FileValues {
+  const { data, shape, fortranOrder, dtype } = parseNumeric(bytes);
+  const isComplex = dtype.startsWith("c");
+  const axes = isComplex ? [...shape, 2] : shape;
+  checkLimit(product(axes));
+  if (data.length !== product(axes)) {
+    const cause = data.length < product(axes) ? "It was cut short." : "Save one array a file.";
+    throw new DataFileError(
+      `The file's header promises ${plural(product(axes), "value")}, but it holds ${count(data.length)}. ${cause}`,
+    );
+  }
+  const stored = asNumbers(data, dtype);
+  const numbers = fortranOrder ? inCOrder(stored, shape, isComplex ? 2 : 1) : stored;
+  return {
+    numbers,
+    shape: numbers.length > 0 ? elementShape(axes, target) : undefined,
+    describe: (index) => `Item [${positionOf(index, axes).join(", ")}] is ${numbers[index]}`,
+  };
+}
+
+export function writeNpy({ type, bytes, shape }: SavedValue): Uint8Array {
+  const { array, header } = elementsOf(type);
+  const outer = shape ?? (type.kind === "array" || runtimeArray(type) ? [array.count] : []);
+  const axes = header ? [scalarCount(type)] : [...outer, ...axesOf(array.element)];
+  const scalars = decode(type, bytes);
+  const scalar = soleScalar(type);
+  // A double holds every WGSL scalar exactly, so it serves a struct that mixes them.
+  if (!scalar) return new Uint8Array(dump(scalars, axes));
+  const data = scalar === "f16" ? halfBits(scalars) : scalar === "bool" ? new Uint8Array(scalars) : undefined;
+  const words = new (arrayFor(type))(data ? 0 : scalars.length);
+  if (!data) words.set(scalars);
+  return new Uint8Array(dump(data ?? words, axes, { dtype: dtypes[scalar] }));
+}
+
+const dtypes = { f32: "f4", f16: "f2", i32: "i4", u32: "u4", bool: "b1" } as const satisfies Record<Scalar, string>;
+
+type Numbers =
+  Float64Array | Float32Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
+type Items = Numbers | BigInt64Array | BigUint64Array;
+
+function parseNumeric(bytes: Uint8Array): { data: Items; shape: number[]; fortranOrder: boolean; dtype: string } {
+  const start = String.fromCharCode(...bytes.subarray(0, 256));
+  if (!start.startsWith("\x93NUMPY"))
+    throw new DataFileError("This is not a NumPy array file. Save one array with `numpy.save`.");
+  if (/'descr'\s*:\s*\[/.test(start)) {
+    throw new DataFileError(
+      "The array has a structured dtype. Save `numpy.lib.recfunctions.structured_to_unstructured(array)`, with the fields in the struct's order, or load each field from a file of its own.",
+    );
+  }
+  const descr = /'descr'\s*:\s*'([<>|=])([^']*)'/d.exec(start);
+  if (!descr) throw new DataFileError(damaged);
+  const [, order, dtype] = descr;
+  if (!/^(b1|[iu][1248]|f[248]|c8|c16)$/.test(dtype)) {
+    throw new DataFileError(
+      `The array's dtype is ${quoted(order + dtype)}, which WGSL has no numbers for. Convert it first, as in \`array.astype("float32")\`.`,
+    );
+  }
+
+  // The library knows one byte order, and makes a plain array of booleans: it is shown a dtype that it reads in place.
+  const copy = new Uint8Array(bytes);
+  copy.set(new TextEncoder().encode(dtype === "b1" ? "<u1" : "<"), descr.indices![1]![0]);
+  let parsed;
+  try {
+    parsed = parse(copy.buffer, { convertFloat16: false });
+  } catch (cause) {
+    throw new DataFileError(damaged, { cause });
+  }
+  if (!parsed.shape.every((axis) => Number.isInteger(axis) && axis >= 0)) throw new DataFileError(damaged);
+  const data = parsed.data as Items;
+  if (order === ">") swapBytes(copy.subarray(data.byteOffset), data.BYTES_PER_ELEMENT);
+  return { ...parsed, data, dtype };
+}
+
+const damaged = "This NumPy file is damaged or cut short. Save it again with `numpy.save`.";
+
+function swapBytes(bytes: Uint8Array, size: number): void {
+  for (let start = 0; start < bytes.length; start += size) {
+    for (let low = start, high = start + size - 1; low < high; low++, high--) {
+      const byte = bytes[low];
+      bytes[low] = bytes[high];
+      bytes[high] = byte;
+    }
+  }
+}
+
+function asNumbers(data: Items, dtype: string): Numbers {
+  if (dtype !== "f2" && !(data instanceof BigInt64Array || data instanceof BigUint64Array)) return data;
+  const numbers = new Float64Array(data.length);
+  for (let k = 0; k < data.length; k++)
+    numbers[k] = dtype === "f2" ? float16ToFloat32(Number(data[k])) : Number(data[k]);
+  return numbers;
+}
+
+/** Each item is `parts` numbers that stay together. */
+function inCOrder(stored: Numbers, shape: number[], parts: number): Numbers {
+  const axes = [...shape, parts];
+  const strides = [...shape.map((_, k) => parts * product(shape.slice(0, k))), 1];
+  const moving = [...axes.keys()].filter((k) => axes[k] > 1).reverse();
+  const ordered = stored.slice();
+  const position = axes.map(() => 0);
+  for (let to = 0, from = 0; to < ordered.length; to++) {
+    ordered[to] = stored[from];
+    for (const k of moving) {
+      from += strides[k];
+      if (++position[k] < axes[k]) break;
+      from -= strides[k] * axes[k];
+      position[k] = 0;
+    }
+  }
+  return ordered;
+}
+
+function halfBits(scalars: Float64Array): Uint8Array {
+  const bits = new Uint8Array(2 * scalars.length);
+  const view = viewOf(bits);
+  scalars.forEach((value, k) => store.f16(view, 2 * k, value));
+  return bits;
+}
