@@ -20,7 +20,11 @@ export function duration(ms: number): string {
 export function names(list: readonly string[], conjunction = "and"): string {
   const quoted = list.slice(0, 8).map((name) => `\`${name}\``);
   if (list.length > quoted.length) quoted.push(`${count(list.length - quoted.length)} more`);
-  return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} ${conjunction} ${quoted.at(-1)}`;
+  return listed(quoted, conjunction);
+}
+
+export function listed(items: readonly string[], conjunction = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
 export function messageOf(thrown: unknown): string {
