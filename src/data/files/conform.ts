@@ -40,16 +40,12 @@ export function soleScalar(type: DataType): Scalar | undefined {
 /** The narrowest typed array that holds every scalar of a type. */
 export function arrayFor(type: DataType): new (source: number | ArrayBuffer) => Scalars {
   const numeric = runsOf(type).flatMap(({ scalar }) => (scalar === "bool" ? [] : scalar));
-  const array = numeric.every((scalar) => scalar === "u32")
-    ? Uint32Array
-    : numeric.every((scalar) => scalar === "i32")
-      ? Int32Array
-      : numeric.every(isFloat)
-        ? Float32Array
-        : Float64Array;
-  return array as new (source: number | ArrayBuffer) => Scalars;
+  if (numeric.every((scalar) => scalar === "u32")) return Uint32Array;
+  if (numeric.every((scalar) => scalar === "i32")) return Int32Array;
+  return numeric.every(isFloat) ? Float32Array : Float64Array;
 }
 
+/** Adding zero turns -0, which no integer has, into 0. */
 export function rounding(scalar: Scalar): (value: number) => number {
   return scalar === "f32" ? Math.fround : scalar === "f16" ? f16round : (integer) => integer + 0;
 }
@@ -110,7 +106,7 @@ function misfit({ numbers, describe }: FileValues, index: number, type: DataType
   const holder = texture ? "the texture's format" : `\`${scalar}\`${describe && path ? ` (for \`${path}\`)` : ""}`;
   const range = texture?.range(index % texture.channels).map((bound) => Math.max(Math.min(bound, f32Max), -f32Max));
   const [low, high] = (range ?? ranges[scalar]).map((bound) =>
-    isFloat(scalar) ? Number(Math.trunc(bound).toPrecision(5)) : count(bound),
+    isFloat(scalar) ? Number(rounding(scalar)(bound).toPrecision(5)) : count(bound),
   );
   const kind = isFloat(scalar) ? "numbers" : "whole numbers";
   return new DataFileError(

@@ -12,32 +12,34 @@ export function layoutOf(table: Table, type: DataType): Layout {
   if (named) return named;
 
   const rows = table.top.filter((row) => !row.isComment);
-  const labels = rows.findIndex((row) => !isText(row));
-  if (labels < 0) throw new DataFileError(noNumbers);
-  const firstIndex = isNumberedHeader(rows[labels]) && labels + 1 < rows.length ? labels + 1 : labels;
-  const [above, data] = [rows[firstIndex - 1] as Row | undefined, rows.slice(firstIndex)];
-  const end = data[0].cells.length;
-  const filled = [...data[0].cells.keys()].filter((column) => data.some((row) => row.cells[column]));
-  const header =
-    above?.cells.length === end && filled.slice(1).every((column) => above.cells[column]) ? above : undefined;
-  const hasIndex = header && filled.length > 1 && isIndex(table, header, data, filled[0]);
-  const columns = hasIndex ? filled.slice(1) : filled;
-  if (header && columns.length > 1 && firstIndex === labels) checkNamesAreNoFields(table, header, type);
-  const blank = [...data[0].cells.keys()].filter(
-    (column) => column < filled[0] || (!hasIndex && !filled.includes(column)),
-  );
-  return { first: data[0], above, columns, blank, end, isNamed: false };
+  const start = firstValues(rows);
+  const [above, data] = [rows[start - 1] as Row | undefined, rows.slice(start)];
+  const all = [...data[0].cells.keys()];
+  const cellsOf = (column: number): string[] => data.map((row) => row.cells[column] ?? "");
+  const filled = all.filter((column) => cellsOf(column).some(Boolean));
+  const isHeaded = above?.cells.length === all.length && filled.slice(1).every((column) => above.cells[column]);
+  const index = isHeaded && filled.length > 1 && isIndex(table, above, filled[0], cellsOf(filled[0])) ? filled[0] : -1;
+  const holdsLabels = (column: number): boolean =>
+    isHeaded && data.length > 1 && cellsOf(column).every((cell) => isLabel(cell) && !/\d[.,]\d/.test(cell));
+  const columns = filled.filter((column) => column !== index && !holdsLabels(column));
+  if (isHeaded && columns.length > 1 && !isNumberedHeader(above)) checkNamesAreNoFields(table, above, type);
+  const read = new Set([index, ...columns]);
+  return {
+    first: data[0],
+    columns,
+    skipped: all.filter((column) => !read.has(column)),
+    end: all.length,
+    isNamed: false,
+  };
 }
 
 export interface Layout {
   /** The first row of values. */
   first: Row;
-  /** The header, or the last line of the title. */
-  above?: Row;
   /** Those to read from each row. If `isNamed`, they are in the order of `columnNames`. */
   columns: number[];
-  /** Those that are passed over because they are empty in the first rows. */
-  blank: number[];
+  /** Those that are passed over because they are empty or hold labels in the first rows. */
+  skipped: number[];
   /** No row may have more cells. */
   end: number;
   isNamed: boolean;
@@ -65,7 +67,7 @@ function namedLayout(table: Table, type: DataType): Layout | undefined {
     const twice = found.findIndex((columns) => columns.length > 1);
     if (twice >= 0)
       throw new DataFileError(`${table.place(header)} has two columns for \`${fields[twice]}\`. Remove one.`);
-    return { first, above: header, columns: found.flat(), blank: [], end: header.cells.length, isNamed: true };
+    return { first, columns: found.flat(), skipped: [], end: header.cells.length, isNamed: true };
   }
 }
 
@@ -81,12 +83,24 @@ function checkNamesAreNoFields(table: Table, header: Row, type: DataType): void 
   );
 }
 
-/** A cell with no letter, such as `5%`, is a faulty value rather than a label. */
+/** The index of the first row that is neither a title nor a header. */
+function firstValues(rows: Row[]): number {
+  const start = rows.findIndex((row) => !isText(row));
+  if (start < 0) throw new DataFileError(noNumbers);
+  if (isNumberedHeader(rows[start]) && start + 1 < rows.length) return start + 1;
+  // In a single column, only its number tells a faulty first value, such as `about 1.5`, from a title.
+  const words = rows[start].cells.length === 1 && start > 0 ? rows[start - 1].cells[0].split(" ") : [];
+  const isFaulty = words.length === 2 && words.some((word) => isNumber(word) && (start > 1 || /[.,]/.test(word)));
+  return isFaulty ? start - 1 : start;
+}
+
 function isText({ cells }: Row): boolean {
-  const isLabel = (cell: string): boolean =>
-    /\p{L}/u.test(cell) && !missingValue.test(cell) && !/^[+-]?[\d.,]+\p{L}{1,2}$/u.test(cell);
-  const isRule = (cell: string): boolean => /^[-=_*]{3,}$/.test(cell);
-  return !cells.some(isNumber) && cells.some((cell) => isLabel(cell) || isRule(cell));
+  return !cells.some(isNumber) && cells.some((cell) => isLabel(cell) || /^[-=_*]{3,}$/.test(cell));
+}
+
+/** `5%`, `12kg` and `N/A` are faulty values rather than labels. */
+function isLabel(cell: string): boolean {
+  return /\p{L}/u.test(cell) && !isNumber(cell) && !missingValue.test(cell) && !/^[+-]?[\d.,]+\p{L}{1,2}$/u.test(cell);
 }
 
 /** pandas heads unnamed columns `,0,1,2`. */
@@ -95,9 +109,8 @@ function isNumberedHeader({ cells }: Row): boolean {
 }
 
 /** pandas and R write the rows' labels in a first column that has no name. */
-function isIndex(table: Table, header: Row, data: Row[], column: number): boolean {
+function isIndex(table: Table, header: Row, column: number, labels: string[]): boolean {
   const name = header.cells[column];
-  const labels = data.map((row) => row.cells[column] ?? "");
   if (/^(unnamed: 0)?$/i.test(name)) return labels.every((label) => /^\d+$/.test(label) || !isNumber(label));
   if (/^(id|idx|index|row)$/i.test(name) && labels.every((label, k) => Number(label) === Number(labels[0]) + k)) {
     throw new DataFileError(

@@ -20,24 +20,37 @@ export function isNumber(cell: string): boolean {
 }
 
 /** Tells a file's decimal mark from its cells, where one such as `1,234` reads both ways. */
-export class MarkEvidence<Place> {
+export class MarkEvidence {
   private proven?: DecimalMark;
-  private unclear?: { cell: string; place: Place };
+  private unclear?: Unclear;
   private hasWholeNumbers = false;
+  private hasTrailingZeros = false;
 
-  add(cell: string, place: () => Place): void {
+  add(cell: string, place: () => string): void {
     if (this.proven) return;
+    if (!/[.,]/.test(cell)) {
+      this.hasWholeNumbers = true;
+      return;
+    }
     const [point, comma] = [parseCell(cell, "."), parseCell(cell, ",")];
-    if (Object.is(point, comma)) this.hasWholeNumbers = true;
-    else if (point === undefined || comma === undefined) this.proven = point === undefined ? "," : ".";
-    else this.unclear ??= { cell, place: place() };
+    if (point !== undefined && comma !== undefined) {
+      this.unclear ??= { cell, place: place() };
+      this.hasTrailingZeros ||= cell.endsWith("0");
+    } else if (point !== comma) this.proven = point === undefined ? "," : ".";
   }
 
   /** The mark, or the first cell that leaves it open. */
-  verdict(delimiter: string): DecimalMark | { cell: string; place: Place } {
+  verdict(delimiter: string): DecimalMark | Unclear {
     if (this.proven || !this.unclear) return this.proven ?? ".";
     // Semicolons are what spreadsheets use where the comma is the decimal mark, and the point groups thousands.
     if (this.unclear.cell.includes(",")) return delimiter === ";" ? "," : this.unclear;
-    return delimiter === ";" && this.hasWholeNumbers ? this.unclear : ".";
+    // A program that prints `5` would print 1.2 as `1.2`, not `1.200`.
+    const mayBeGrouped = delimiter === ";" || (delimiter === "\t" && this.hasTrailingZeros);
+    return mayBeGrouped && this.hasWholeNumbers ? this.unclear : ".";
   }
+}
+
+interface Unclear {
+  cell: string;
+  place: string;
 }

@@ -97,7 +97,7 @@ type CellVisitor = (cell: string, row: Row, column: number) => void;
 /** Visits the cells in the order of the type's scalars. The fields before a runtime-sized array are in the first row. */
 function walkCells(
   table: Table,
-  { first, columns, blank, end, isNamed }: Layout,
+  { first, columns, skipped, end, isNamed }: Layout,
   type: DataType,
   visit: CellVisitor,
 ): void {
@@ -112,9 +112,9 @@ function walkCells(
         `${table.place(row)} has ${plural(cells.length, "cell")}, starting with ${quoted(cells.find(Boolean)!)}, but the ${isNamed ? "header" : "first row of values"} has ${count(end)}.${fix}`,
       );
     }
-    const stray = blank.find((column) => cells[column]);
+    const stray = skipped.find((column) => isNumber(cells[column]));
     if (stray !== undefined)
-      throw new DataFileError(`${table.place(row, stray)} has a value, but the rows above have none.`);
+      throw new DataFileError(`${table.place(row, stray)} has a number, but the rows above have none.`);
     columns.forEach((column, k) => {
       const cell = cells[column] ?? "";
       if (k >= once || row.start === first.start) visit(cell, row, column);
@@ -129,20 +129,21 @@ function walkCells(
 
 function decimalMark(table: Table, eachCell: (visit: CellVisitor) => void): DecimalMark {
   const mayHaveCommas = table.text.includes(table.delimiter === "," ? '"' : ",");
-  if (!mayHaveCommas && table.delimiter !== ";") return ".";
-  const evidence = new MarkEvidence<string>();
+  if (!mayHaveCommas && !";\t".includes(table.delimiter)) return ".";
+  const evidence = new MarkEvidence();
   eachCell((cell, row, column) => evidence.add(cell, () => table.place(row, column)));
   const verdict = evidence.verdict(table.delimiter);
   if (typeof verdict === "string") return verdict;
   const { cell, place } = verdict;
   const [fraction, whole] = [cell.replace(",", "."), cell.replace(/[.,]/, "")];
   throw new DataFileError(
-    `${place} is ${quoted(cell)}, which may be ${fraction} or ${whole}. Write \`${cell}0\` for the first, or save the file without thousands separators.`,
+    `${place} is ${quoted(cell)}, which may be ${fraction} or ${whole}. Save the file without thousands separators; if it has none, write \`${cell}0\` here.`,
   );
 }
 
 function notANumber(cell: string, mark: DecimalMark): string {
   if (!cell) return "is empty. Fill it in; a float may be `NaN`.";
+  if (cell.includes("\0")) return "is not UTF-8 text. Save the file as UTF-8.";
   if (!isNumber(cell))
     return `is ${quoted(cell)}, which is not a number. Write a plain one, such as \`-1.5\`, or \`NaN\`.`;
   return `is ${quoted(cell)}, but other cells have a decimal ${mark === "." ? "point" : "comma"}. Use one decimal mark throughout.`;

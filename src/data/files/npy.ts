@@ -5,7 +5,7 @@ import { runtimeArray, type Scalar, scalarCount } from "../../wgsl/data-type.ts"
 import { elementsOf } from "../elements.ts";
 import { decode, store, viewOf } from "../scalars.ts";
 import { axesOf, elementShape, positionOf, product } from "./axes.ts";
-import { arrayFor, checkLimit, type FileValues, soleScalar } from "./conform.ts";
+import { checkLimit, type FileValues, soleScalar } from "./conform.ts";
 import { DataFileError, quoted } from "./error.ts";
 import type { Target } from "./read.ts";
 import type { SavedValue } from "./write.ts";
@@ -21,8 +21,8 @@ export function readNpy(bytes: Uint8Array, target: Target): FileValues {
       `The file's header promises ${plural(product(axes), "value")}, but it holds ${count(data.length)}. ${cause}`,
     );
   }
-  const stored = asNumbers(data, dtype);
-  const numbers = fortranOrder ? inCOrder(stored, shape, isComplex ? 2 : 1) : stored;
+  const items = asNumbers(data, dtype);
+  const numbers = fortranOrder ? inCOrder(items, shape, isComplex ? 2 : 1) : items;
   return {
     numbers,
     shape: numbers.length > 0 ? elementShape(axes, target) : undefined,
@@ -38,13 +38,18 @@ export function writeNpy({ type, bytes, shape }: SavedValue): Uint8Array {
   const scalar = soleScalar(type);
   // A double holds every WGSL scalar exactly, so it serves a struct that mixes them.
   if (!scalar) return new Uint8Array(dump(scalars, axes));
-  const data = scalar === "f16" ? halfBits(scalars) : scalar === "bool" ? new Uint8Array(scalars) : undefined;
-  const words = new (arrayFor(type))(data ? 0 : scalars.length);
-  if (!data) words.set(scalars);
-  return new Uint8Array(dump(data ?? words, axes, { dtype: dtypes[scalar] }));
+  return new Uint8Array(dump(stored[scalar](scalars), axes, { dtype: dtypes[scalar] }));
 }
 
 const dtypes = { f32: "f4", f16: "f2", i32: "i4", u32: "u4", bool: "b1" } as const satisfies Record<Scalar, string>;
+
+const stored: Record<Scalar, (scalars: Float64Array) => Numbers> = {
+  f32: (scalars) => new Float32Array(scalars),
+  f16: halfBits,
+  i32: (scalars) => new Int32Array(scalars),
+  u32: (scalars) => new Uint32Array(scalars),
+  bool: (scalars) => new Uint8Array(scalars),
+};
 
 type Numbers =
   Float64Array | Float32Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
@@ -104,14 +109,14 @@ function asNumbers(data: Items, dtype: string): Numbers {
 }
 
 /** Each item is `parts` numbers that stay together. */
-function inCOrder(stored: Numbers, shape: number[], parts: number): Numbers {
+function inCOrder(items: Numbers, shape: number[], parts: number): Numbers {
   const axes = [...shape, parts];
   const strides = [...shape.map((_, k) => parts * product(shape.slice(0, k))), 1];
   const moving = [...axes.keys()].filter((k) => axes[k] > 1).reverse();
-  const ordered = stored.slice();
+  const ordered = items.slice();
   const position = axes.map(() => 0);
   for (let to = 0, from = 0; to < ordered.length; to++) {
-    ordered[to] = stored[from];
+    ordered[to] = items[from];
     for (const k of moving) {
       from += strides[k];
       if (++position[k] < axes[k]) break;
