@@ -50,7 +50,7 @@ export function compileMap(request: MapRequest): CompiledMap {
   const program: Program = new Program({
     module,
     overrides,
-    watch: { bounds: true, numbers: false, accesses: false },
+    watch: { bounds: true, numbers: false, accesses: () => false },
     waits: false,
     isWritten: () => false,
     directive: { resolve: (part) => directiveOperand(program, request, part) },

@@ -141,6 +141,15 @@ interface Unit {
   scalars: { scalar: Scalar; offset: number }[];
 }
 
+function unitsAt(program: Program, place: Stored, at: Span): Unit[] {
+  const units = unitsOf(program.layout(place.type, at), place.offset);
+  // Views of a buffer may overlap as different types, so there each scalar stands alone.
+  if (!place.end) return units;
+  return units.flatMap(({ scalars, size }) =>
+    scalars.map((part) => ({ offset: part.offset, size: size / scalars.length, scalars: [part] })),
+  );
+}
+
 function unitsOf(type: DataType, offset: number): Unit[] {
   if (type.kind === "scalar") return [{ offset, size: type.size, scalars: [{ scalar: type.scalar, offset }] }];
   if (type.kind === "struct") return type.fields.flatMap((field) => unitsOf(field.type, offset + field.offset));
@@ -150,7 +159,8 @@ function unitsOf(type: DataType, offset: number): Unit[] {
 
 /** The shadow of a unit, and the arguments that tell it of an access. */
 function watch(program: Program, place: Stored, unit: Unit, writes: boolean, span: Span): [string, string] {
-  const { memory, vector, base } = place;
+  const { memory, base } = place;
+  const vector = place.end ? undefined : place.vector;
   const whole = vector ?? { base, offset: unit.offset, size: unit.size };
   const site = accessSite(program, memory, { span, writes, size: whole.size, component: vector !== undefined });
   return [program.memories.view(memory, "shadow"), `${byteOffset(memory, whole)},${site}`];
@@ -158,7 +168,7 @@ function watch(program: Program, place: Stored, unit: Unit, writes: boolean, spa
 
 function readStored(program: Program, place: Stored, at: Span): string[] {
   const { memory, base } = place;
-  return unitsOf(program.layout(place.type, at), place.offset).flatMap((unit) => {
+  return unitsAt(program, place, at).flatMap((unit) => {
     if (memory.watched) {
       const [shadow, access] = watch(program, place, unit, false, at);
       program.emit(`${program.wanted ? `if(${program.wanted})` : ""}${shadow}.read(${access});`);
@@ -173,7 +183,7 @@ function readStored(program: Program, place: Stored, at: Span): string[] {
 function writeStored(program: Program, place: Stored, lanes: Atom[], at: Span): void {
   const { memory, base } = place;
   let next = 0;
-  for (const unit of unitsOf(program.layout(place.type, at), place.offset)) {
+  for (const unit of unitsAt(program, place, at)) {
     const writes = unit.scalars.map(({ scalar, offset }) => {
       const lane = lanes[next++];
       const bits = scalar === "f16" ? `toHalf(${lane})` : scalar === "bool" ? `(${lane}?1:0)` : lane;

@@ -147,7 +147,8 @@ function index(program: Program, expression: Of<"component-expression">): Operan
   if (origin !== undefined) program.sites.accesses.all[origin].atomic!.indexes = true;
   const unit = type.kind === "array" ? "element" : type.kind === "vector" ? "component" : "column";
   const signed = position.type.kind === "scalar" && position.type.scalar === "i32";
-  const within = (place: Place): Place => indexed(program, place, lane, { subject, index: access, unit, signed });
+  const within = (place: Place): Place =>
+    indexed(program, place, lane, { node: expression, subject, index: access, unit, signed });
   if ("reference" in base) return { reference: within(base.reference) };
   return (
     fold(program, expression, [base, position]) ??

@@ -13,7 +13,7 @@ export interface Environment {
   /** By memory id. The host may change them between calls. */
   inputs: Views[];
   owned: Views[];
-  monitor: Monitor;
+  monitor?: Monitor;
   watchdog: Watchdog;
 }
 

@@ -70,7 +70,7 @@ export class Memories {
         variable,
         unit: halves ? this.finestUnit() : 4,
         writable,
-        watched: watch.accesses && writable,
+        watched: watch.accesses(variable),
         ...(isInput(variable) ? { input: { now, firstUse: program.callers[0]?.call ?? use } } : { size: layout?.size }),
       };
     });

@@ -90,8 +90,9 @@ export function watchNumbers(
   const id = program.sites.operations.add(span, "", site);
   // Doubles do not overflow on a sum of f32 values, so one test serves all lanes.
   const sum = result.lanes.join("+");
+  const worst = result.lanes.length === 1 ? sum : result.lanes.map((lane) => `abs(${lane})`).join("+");
   const lanes = operands.flatMap((operand) => operand.lanes);
-  program.report(`(${sum})*0!==0${undefinedIf ? `||${undefinedIf}` : ""}`, `notFinite(${id},${sum},${lanes.join()})`);
+  program.report(`(${sum})*0!==0${undefinedIf ? `||${undefinedIf}` : ""}`, `notFinite(${id},${worst},${lanes.join()})`);
 }
 
 const comparisons = new Set(["==", "!=", "<", "<=", ">", ">="]);

@@ -19,7 +19,7 @@ export interface ProgramOptions {
   module: Module;
   overrides: OverrideValues;
   /** Which of the monitor's hooks the code calls. */
-  watch: { bounds: boolean; numbers: boolean; accesses: boolean };
+  watch: { bounds: boolean; numbers: boolean; accesses(variable: Variable): boolean };
   /** Whether the code may wait, so that each invocation of a workgroup needs private memory of its own. */
   waits: boolean;
   /** Whether other invocations can change the variable while the code runs. */

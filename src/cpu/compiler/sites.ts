@@ -21,8 +21,19 @@ export interface AccessSite {
   size: number;
   /** It touches one component of a vector. */
   component?: boolean;
-  /** `observed` is whether the code uses the value that it found, and `indexes` whether an index comes from that. */
-  atomic?: { name: string; observed: boolean; indexes?: boolean };
+  atomic?: AtomicUse;
+}
+
+export interface AtomicUse {
+  name: string;
+  /** Its first argument. */
+  pointer: Span;
+  /** The code uses the value that it found. */
+  observed: boolean;
+  /** An index is computed from that value. */
+  indexes?: boolean;
+  /** The site of the atomic operation from whose result its own operand is computed. */
+  operandFrom?: number;
 }
 
 /** An index or texel coordinate that may be out of bounds. */
@@ -36,6 +47,8 @@ export interface BoundsSite {
 }
 
 export interface Indexing {
+  /** `subject[index]`, where that is how it is written. */
+  node?: Expression;
   subject: Expression;
   index: Expression;
   unit: "element" | "component" | "column" | "byte" | "texel";

@@ -4,6 +4,6 @@ import type { Texture } from "./texture.ts";
 export interface Monitor {
   outside(site: number, index: number, length: number): void;
   outsideTexture(site: number, texture: Texture, x: number, y: number, z: number, level: number, sample: number): void;
-  /** `result` is the sum of the result's components. */
+  /** For a vector or matrix, `result` is the sum of its components' magnitudes. */
   notFinite?(site: number, result: number, ...operands: number[]): void;
 }

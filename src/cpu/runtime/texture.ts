@@ -1,7 +1,7 @@
 import { type Extent, mipExtent, nextMip } from "../../data/mips.ts";
-import { decodeTexels, encodeTexels, loadedStride, type TexelFormat, texelFormat } from "../../data/texel-formats.ts";
-import { error, refuse } from "../../diagnostics/diagnostic.ts";
+import { decodeTexels, encodeTexels, loadedStride, type TexelFormat } from "../../data/texel-formats.ts";
 import { product, type TextureResource } from "../../plan/plan.ts";
+import { formatOf } from "../../plan/texture-storage.ts";
 
 /** The bytes that a texel counts for when its accesses are watched. */
 export const texelCell = 4;
@@ -78,10 +78,4 @@ export class Texture {
     }
     return changed;
   }
-}
-
-function formatOf({ format, span }: TextureResource): TexelFormat {
-  return (
-    texelFormat(format) ?? refuse(error("unsupported", span, `The CPU engine cannot hold a \`${format}\` texture.`))
-  );
 }

@@ -12,6 +12,8 @@ export class Overdue extends Error {
 /** Stops compiled code at a deadline. Each turn of a loop burns fuel, so that the clock is seldom read. */
 export class Watchdog {
   fuel = tank;
+  /** The time when the clock was last read. */
+  now = 0;
   private deadline = Infinity;
   private turns?: Map<number, number>;
   private grace = 0;
@@ -21,10 +23,18 @@ export class Watchdog {
     this.deadline = deadline;
     this.turns = undefined;
     this.fuel = tank;
+    this.now = performance.now();
+  }
+
+  /** Accounts for work outside loops. */
+  burn(fuel: number): void {
+    if ((this.fuel -= fuel) >= 0) return;
+    this.fuel = tank;
+    this.now = performance.now();
   }
 
   refuel(loop: number): void {
-    const now = performance.now();
+    const now = (this.now = performance.now());
     if (now < this.deadline) return void (this.fuel = tank);
     if (!this.turns) [this.turns, this.grace] = [new Map<number, number>(), graceTurns];
     this.turns.set(loop, (this.turns.get(loop) ?? 0) + 1);

@@ -65,7 +65,7 @@ function target({ values, mismatch }: BuiltinCall, operands: number): Stored {
  * which never conflict with each other, and all others are like writes.
  */
 function watch(
-  { program, node, name, used }: BuiltinCall,
+  { program, node, name, values, used }: BuiltinCall,
   place: Stored,
   { update, family }: Operation,
   old?: Atom,
@@ -76,7 +76,7 @@ function watch(
     span: node,
     writes: update !== undefined,
     size: 4,
-    atomic: { name, observed: used },
+    atomic: { name, pointer: node.arguments[0], observed: used, operandFrom: program.marks.get(values[1]?.lanes[0]) },
   });
   if (old && used) program.marks.set(old, site);
   const commutes = !used && family !== undefined && (memory.accumulation ??= family) === family;

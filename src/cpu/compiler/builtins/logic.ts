@@ -1,3 +1,4 @@
+import { Effects } from "../../../language/effects.ts";
 import { type Call, calleeName, type Expression, referenceOf } from "../../../wgsl/syntax.ts";
 import { forEachNode } from "../../../wgsl/walk.ts";
 import { evaluate } from "../expressions.ts";
@@ -47,12 +48,8 @@ function hasEffects({ module }: Program, expression: Expression): boolean {
     if (node.kind !== "call-expression") return;
     const name = calleeName(node);
     const callee = module.functions.get(module.names.targets.get(referenceOf(node.function))!);
-    const writesOutside = callee?.sites.some(
-      ({ kind, root }) => (kind === "write" || kind === "update") && root.declElem?.kind !== "var",
-    );
-    if (callee)
-      found ||=
-        writesOutside || callee.calls.length > 0 || callee.builtinCalls.some((call) => isCollective(calleeName(call)));
+    const effects = callee && new Effects(module, callee);
+    if (effects) found ||= effects.writesOutward(callee.node) || effects.synchronizes(callee.node);
     else found ||= (name.startsWith("atomic") && name !== "atomicLoad") || isCollective(name);
   });
   return found;

@@ -1,0 +1,127 @@
+import type { Kernel } from "../compiler/entry.ts";
+import { product } from "../../plan/plan.ts";
+import type { Pass } from "../runner.ts";
+import type { Monitor } from "../runtime/monitor.ts";
+import type { Texture } from "../runtime/texture.ts";
+import type { Barrier } from "../runtime/workgroup.ts";
+import { Clock, type Invocation } from "./clock.ts";
+import type { Shadow } from "./shadow.ts";
+
+/** The first time that something happened at a site, and how often it did. */
+export interface Event {
+  pass: Pass;
+  invocation: Invocation;
+  count: number;
+}
+
+/** Two accesses that nothing orders. `site` and `invocation` are the one that ran later. */
+export interface Conflict extends Event {
+  site: number;
+  earlier: { site: number; invocation: Invocation };
+  offset: number;
+  /** Both wrote, and the same value. */
+  same: boolean;
+  /** A barrier between the two, which is for another address space. */
+  barrier?: Barrier;
+}
+
+export interface Overrun extends Event {
+  index: number;
+  length: number;
+  /** The index that was farthest out. */
+  farthest: number;
+}
+
+export interface TexelOverrun extends Event {
+  /** x, y, z or layer, level, sample. */
+  address: number[];
+  size: number[];
+  levels: number;
+  samples: number;
+}
+
+export interface NotFinite extends Event {
+  result: number;
+  operands: number[];
+}
+
+/** What happened in one kernel during a job, by site. */
+export class Log {
+  readonly conflicts = new Map<number, Conflict>();
+  readonly overruns: (Overrun | TexelOverrun | undefined)[] = [];
+  readonly notFinite: (NotFinite | undefined)[] = [];
+}
+
+/** Takes the calls of checked code and of shadows. It keeps one example and a count, so that its memory stays small. */
+export class Recorder implements Monitor {
+  readonly clock = new Clock();
+  private log = new Log();
+  private pass?: Pass;
+  /** Some operation of this job has made a NaN or an infinity. */
+  private madeNotFinite = false;
+
+  begin(kernel: Kernel, pass: Pass, log: Log): void {
+    this.pass = pass;
+    this.log = log;
+    const views = kernel.memories.flatMap(({ id, watched, input }) =>
+      watched ? (input ? kernel.inputs : kernel.owned)[id] : [],
+    );
+    this.clock.beginDispatch(
+      product(pass.dispatch.workgroupSize),
+      views.map(({ shadow }) => shadow as Shadow),
+    );
+  }
+
+  end(): void {
+    this.clock.beginDispatch(1, []);
+    this.log = new Log();
+    this.madeNotFinite = false;
+  }
+
+  conflict(shadow: Shadow, offset: number, stamp: number, earlier: number, site: number, same: boolean): void {
+    const { clock } = this;
+    const reach = stamp < shadow.group ? 0 : stamp < clock.epoch ? 1 : 2;
+    const key = ((earlier * 0x10000 + site) * 3 + reach) * 2 + Number(same);
+    const known = this.log.conflicts.get(key);
+    if (known) return void known.count++;
+    const barrier = reach === 1 ? clock.lastBarrier : undefined;
+    this.log.conflicts.set(key, {
+      ...this.event(),
+      site,
+      earlier: { site: earlier, invocation: clock.invocation(stamp) },
+      offset,
+      same,
+      barrier,
+    });
+  }
+
+  outside(site: number, index: number, length: number): void {
+    const known = this.log.overruns[site] as Overrun | undefined;
+    if (!known) return void (this.log.overruns[site] = { ...this.event(), index, length, farthest: index });
+    known.count++;
+    if (Math.abs(index) > Math.abs(known.farthest)) known.farthest = index;
+  }
+
+  outsideTexture(site: number, texture: Texture, ...address: number[]): void {
+    const known = this.log.overruns[site];
+    if (known) return void known.count++;
+    const size = [0, 1, 2].map((axis) => texture.size(axis, address[3]));
+    this.log.overruns[site] = { ...this.event(), address, size, levels: texture.levels, samples: texture.samples };
+  }
+
+  notFinite(site: number, result: number, ...operands: number[]): void {
+    let sum = 0;
+    for (const operand of operands) sum += Math.abs(operand);
+    // What only passes a NaN or an infinity on is not its source, but a first NaN from infinite inputs is.
+    const known = this.log.notFinite[site];
+    const source = Number.isFinite(sum) || (sum === Infinity && Number.isNaN(result) && (known || !this.madeNotFinite));
+    if (!source) return;
+    if (known) known.count++;
+    else this.log.notFinite[site] = { ...this.event(), result, operands };
+    this.madeNotFinite = true;
+  }
+
+  private event(): Event {
+    return { pass: this.pass!, invocation: this.clock.invocation(this.clock.now), count: 1 };
+  }
+}

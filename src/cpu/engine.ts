@@ -1,0 +1,114 @@
+import { answer, type Answer, type Query } from "../data/query.ts";
+import { type Diagnostic, fileStart, Refusal } from "../diagnostics/diagnostic.ts";
+import { outOfMemory } from "../diagnostics/findings.ts";
+import type { Client } from "../plan/engine.ts";
+import type { ResourceId } from "../plan/plan.ts";
+import { mapAccesses } from "./checks/access-map.ts";
+import { CheckedRun } from "./checks/checked-run.ts";
+import type { AccessMap, CpuJob, CpuOutcome, CpuService } from "./job.ts";
+import { Kernels } from "./kernels.ts";
+import { type Context, Runner } from "./runner.ts";
+import { Residents, Workspace } from "./workspace.ts";
+
+/** Runs plans as JavaScript, and checks them. A workgroup holds up its thread, so the engine belongs in a worker. */
+export class CpuEngine implements CpuService {
+  private readonly kernels = new Kernels();
+  private readonly residents = new Residents();
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly unfinished = new Map<number, AbortController>();
+  private readonly results = new Map<number, { job: CpuJob; workspace: Workspace }>();
+
+  constructor(private readonly client: Client) {}
+
+  run(job: CpuJob): Promise<CpuOutcome> {
+    const cancellation = new AbortController();
+    this.unfinished.set(job.id, cancellation);
+    return this.inTurn(() => this.attempt(job, cancellation.signal)).finally(() => this.unfinished.delete(job.id));
+  }
+
+  cancel(job: number): Promise<void> {
+    return Promise.resolve(this.unfinished.get(job)?.abort());
+  }
+
+  async query(job: number, resource: ResourceId, query: Query): Promise<Answer> {
+    const { workspace } = this.result(job);
+    // A copy, because sending a view to another thread sends all of its buffer.
+    return answer(query, workspace.resource(resource).type, (moment, offset, size) =>
+      Promise.resolve(workspace.contents(resource, moment).slice(offset, offset + size)),
+    );
+  }
+
+  accesses(id: number, resource: ResourceId): Promise<AccessMap> {
+    return this.inTurn(() => {
+      const { job, workspace } = this.result(id);
+      const context: Context = { job, kernels: this.kernels, pause: nextTask };
+      return mapAccesses(new Runner(context, new Workspace(job.plan, workspace.inputs)), resource);
+    });
+  }
+
+  release(job: number): Promise<void> {
+    this.results.delete(job);
+    return Promise.resolve();
+  }
+
+  private result(job: number): { job: CpuJob; workspace: Workspace } {
+    const result = this.results.get(job);
+    if (!result) throw new Error("These results are gone. Run again.");
+    return result;
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work).finally(() => this.kernels.unbind());
+    this.queue = result.catch(() => null);
+    return result;
+  }
+
+  private async attempt(job: CpuJob, signal: AbortSignal): Promise<CpuOutcome> {
+    const { kernels, client } = this;
+    const compiledBefore = kernels.compileMs;
+    const pause = async (done: number): Promise<void> => {
+      client.progress(job.id, { phase: "running", done, total: 1 });
+      await nextTask();
+      signal.throwIfAborted();
+    };
+    const context: Context = { job, kernels, pause };
+    let checked: CheckedRun | undefined;
+    const withFindings = (...diagnostics: Diagnostic[]): Pick<CpuOutcome, "checks"> & { diagnostics: Diagnostic[] } => {
+      const checks = checked?.report();
+      return {
+        diagnostics: [...diagnostics, ...(checks?.findings ?? []).map(({ diagnostic }) => diagnostic)],
+        ...(checks && { checks }),
+      };
+    };
+    try {
+      signal.throwIfAborted();
+      const { inputs, made } = await this.residents.inputsOf(job.plan, (key) => client.supply(job.id, key));
+      signal.throwIfAborted();
+      const workspace = new Workspace(job.plan, inputs);
+      const runner = new Runner(context, workspace);
+      checked = job.checks && new CheckedRun(context, runner, job.checks);
+      await (checked ? checked.run() : runner.runAll("plain"));
+      this.results.set(job.id, { job, workspace });
+      const statistics = {
+        compileMs: kernels.compileMs - compiledBefore,
+        runMs: runner.elapsed,
+        clock: "wall" as const,
+        peakMemory: workspace.size + (checked?.shadowBytes ?? 0),
+        submissions: 0,
+        uploaded: made,
+      };
+      return { status: "finished", statistics, ...withFindings() };
+    } catch (thrown) {
+      if (signal.aborted) return { status: "cancelled" };
+      if (thrown instanceof Refusal) return { status: "failed", ...withFindings(thrown.diagnostic) };
+      if (thrown instanceof RangeError && /alloc|array length/i.test(thrown.message)) {
+        return { status: "failed", diagnostics: [outOfMemory(fileStart)] };
+      }
+      throw thrown;
+    }
+  }
+}
+
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}

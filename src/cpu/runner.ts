@@ -1,0 +1,162 @@
+import { type Diagnostic, Refusal } from "../diagnostics/diagnostic.ts";
+import { loopDidNotFinish, stepDidNotFinish } from "../diagnostics/running.ts";
+import { type Dispatch, dispatchesOf, product, type ResourceId } from "../plan/plan.ts";
+import type { Kernel } from "./compiler/entry.ts";
+import type { CpuJob } from "./job.ts";
+import type { Build, Kernels } from "./kernels.ts";
+import type { AccessWatcher } from "./runtime/views.ts";
+import { Overdue } from "./runtime/watchdog.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What every run of one job shares. */
+export interface Context {
+  job: CpuJob;
+  kernels: Kernels;
+  /** Lets other messages in, and throws if the job was cancelled. `done` goes from 0 to 1. */
+  pause(done: number): Promise<void>;
+}
+
+/** One pass of a dispatch. */
+export interface Pass {
+  dispatch: Dispatch;
+  /** An index into the plan's steps. */
+  step: number;
+  index: number;
+  workgroups: number;
+}
+
+/** The time was up. `stuck` is set if one workgroup had taken much of it. */
+export class OutOfTime extends Refusal {
+  constructor(
+    diagnostic: Diagnostic,
+    readonly stuck: boolean,
+  ) {
+    super(diagnostic);
+  }
+}
+
+export const defaultSubgroupSize = 32;
+const sliceMs = 50;
+
+/** One run of a job's plan, in slices between which the engine can be told to cancel. */
+export class Runner {
+  /** The time in the steps so far, without compiling and pauses. */
+  elapsed = 0;
+  private sincePause = 0;
+  private done = 0;
+  private readonly total: number;
+
+  constructor(
+    private readonly context: Context,
+    readonly workspace: Workspace,
+    private readonly timeout = context.job.timeout,
+    private readonly subgroupSize = context.job.subgroupSize ?? defaultSubgroupSize,
+  ) {
+    this.total = totalWorkgroups(workspace);
+  }
+
+  /** Does the steps between dispatches, and yields each pass for the caller to run. */
+  *passes(): Generator<Pass> {
+    const { workspace } = this;
+    for (const [step, next] of workspace.plan.steps.entries()) {
+      if (next.kind === "copy") workspace.copy(next);
+      else if (next.kind === "swap") workspace.swap(next.pair);
+      else if (next.kind === "snapshot") workspace.snapshot(next);
+      else {
+        for (let index = 0; index < next.times; index++) {
+          if (index > 0 && next.swap) workspace.swap(next.swap);
+          yield { dispatch: next, step, index, workgroups: product(next.workgroups) };
+        }
+      }
+    }
+  }
+
+  async runAll(build: "plain" | "reversed"): Promise<void> {
+    for (const pass of this.passes())
+      await this.run(this.bind(pass, build), pass, 0, pass.workgroups, { backwards: build === "reversed" });
+  }
+
+  /** The kernel for a pass, ready to run. */
+  bind({ dispatch, index }: Pass, build: Build, watcherOf?: (resource: ResourceId) => AccessWatcher): Kernel {
+    const { kernels, job } = this.context;
+    const kernel = kernels.get(job.text, dispatch, build);
+    for (const { id, input, variable, watched } of kernel.memories) {
+      if (!input) continue;
+      const bound = dispatch.bindings.find((binding) => binding.variable === variable!.name)!;
+      const views = this.workspace.bind(bound, index);
+      if (watched) views.shadow = watcherOf!(bound.resource);
+      kernel.inputs[id] = views;
+    }
+    const { grid } = kernel.workgroup;
+    [grid.countX, grid.countY, grid.countZ] = dispatch.workgroups;
+    grid.subgroupSize = kernel.subgroupSize ?? this.subgroupSize;
+    return kernel;
+  }
+
+  /** Runs the workgroups from `first` up to `end`, or until `elapsed` reaches `until`. Returns where it stopped. */
+  async run(
+    kernel: Kernel,
+    pass: Pass,
+    first: number,
+    end: number,
+    { until = Infinity, backwards = false } = {},
+  ): Promise<number> {
+    let next = first;
+    while (next < end && this.elapsed < until) {
+      if (this.elapsed > this.timeout) throw new OutOfTime(stepDidNotFinish(pass.dispatch.span, this.timeout), false);
+      if (this.sincePause > sliceMs) {
+        await this.context.pause(this.done / this.total);
+        this.sincePause = 0;
+      }
+      const from = next;
+      next = this.slice(
+        kernel,
+        pass,
+        next,
+        end,
+        Math.min(sliceMs, Math.min(until, this.timeout) - this.elapsed),
+        backwards,
+      );
+      this.done += next - from;
+    }
+    return next;
+  }
+
+  private slice(
+    { workgroup, sites }: Kernel,
+    pass: Pass,
+    next: number,
+    end: number,
+    length: number,
+    backwards: boolean,
+  ): number {
+    const { watchdog } = this.context.kernels;
+    const started = performance.now();
+    watchdog.arm(started + this.timeout - this.elapsed);
+    let workgroupStarted = started;
+    try {
+      do {
+        workgroupStarted = watchdog.now;
+        workgroup.run(backwards ? pass.workgroups - 1 - next : next);
+      } while (++next < end && watchdog.now - started < length);
+      return next;
+    } catch (thrown) {
+      if (!(thrown instanceof Overdue)) throw thrown;
+      const { span } = pass.dispatch;
+      const stuck = watchdog.now - workgroupStarted > this.timeout / 4;
+      const loop = sites.loops.all[thrown.loop];
+      throw new OutOfTime(
+        stuck ? loopDidNotFinish(loop, span, this.timeout) : stepDidNotFinish(span, this.timeout),
+        stuck,
+      );
+    } finally {
+      const spent = performance.now() - started;
+      this.elapsed += spent;
+      this.sincePause += spent;
+    }
+  }
+}
+
+export function totalWorkgroups({ plan }: Workspace): number {
+  return dispatchesOf(plan).reduce((sum, { workgroups, times }) => sum + product(workgroups) * times, 0);
+}

@@ -1,0 +1,102 @@
+import { LRUCache } from "lru-cache";
+import type { Moment } from "../data/query.ts";
+import { expand, recipeKey, suppliedKeys } from "../data/recipe.ts";
+import type { Scalars } from "../data/scalars.ts";
+import type { Bound, Copy, DataResource, Pair, Plan, ResourceId, Snapshot } from "../plan/plan.ts";
+import { roundUp } from "../wgsl/data-type.ts";
+import { Sampler } from "./runtime/sampler.ts";
+import { Texture, textureBytes } from "./runtime/texture.ts";
+import { type Views, viewsOf } from "./runtime/views.ts";
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+/** The inputs of recent jobs, which no step ever writes. */
+export class Residents {
+  private readonly cache = new LRUCache<string, Bytes>({
+    maxSize: 2 ** 29,
+    sizeCalculation: (bytes) => bytes.length + 1024,
+  });
+
+  /** By resource id, with the number of bytes that had to be made. */
+  async inputsOf(plan: Plan, supply: (key: string) => Promise<Scalars>): Promise<{ inputs: Bytes[]; made: number }> {
+    const inputs: Bytes[] = [];
+    let made = 0;
+    for (const [id, resource] of plan.resources.entries()) {
+      if (resource.kind === "sampler") continue;
+      const layout =
+        resource.kind === "texture" ? [resource.format, resource.dimension, resource.extent, resource.mips] : [];
+      const key = `${resource.type.size} ${layout.join()} ${recipeKey(resource.recipe)}`;
+      let bytes = this.cache.get(key);
+      if (!bytes) {
+        const supplies = await Promise.all(
+          suppliedKeys(resource.recipe).map(async (name) => [name, await supply(name)] as const),
+        );
+        bytes = expand(resource.recipe, roundUp(4, resource.type.size), new Map(supplies));
+        if (resource.kind === "texture") bytes = textureBytes(resource, bytes);
+        this.cache.set(key, bytes);
+        made += bytes.length;
+      }
+      inputs[id] = bytes;
+    }
+    return { inputs, made };
+  }
+}
+
+/** The resources of one run of a plan. */
+export class Workspace {
+  /** What steps work on. For a resource that none may write, this is the input itself. */
+  private readonly live: Bytes[];
+  private readonly views: Views[];
+  private readonly moments = new Map<string, Bytes>();
+
+  constructor(
+    readonly plan: Plan,
+    readonly inputs: Bytes[],
+  ) {
+    this.live = inputs.map((bytes, id) => (this.resource(id).mutable ? bytes.slice() : bytes));
+    this.views = plan.resources.map((resource, id) => {
+      if (resource.kind === "sampler") return viewsOf(undefined, { sampler: new Sampler(resource) });
+      if (resource.kind === "texture") return viewsOf(undefined, { texture: new Texture(resource, this.live[id]) });
+      return viewsOf(this.live[id]);
+    });
+  }
+
+  get size(): number {
+    return [...new Set([...this.inputs, ...this.live, ...this.moments.values()])].reduce(
+      (sum, bytes) => sum + (bytes?.length ?? 0),
+      0,
+    );
+  }
+
+  resource(id: ResourceId): DataResource {
+    return this.plan.resources[id] as DataResource;
+  }
+
+  bind({ resource, perPass }: Bound, pass: number): Views {
+    if (!perPass) return this.views[resource];
+    return viewsOf(this.live[resource].subarray(pass * perPass.stride, pass * perPass.stride + perPass.size));
+  }
+
+  swap([a, b]: Pair): void {
+    for (const list of [this.live, this.views]) [list[a], list[b]] = [list[b], list[a]];
+  }
+
+  copy({ from, to }: Copy): void {
+    const size = Math.min(...[from, to].map((id) => roundUp(4, this.resource(id).type.size)));
+    this.live[to].set(this.live[from].subarray(0, size));
+  }
+
+  snapshot({ moment, resources }: Snapshot): void {
+    for (const id of resources)
+      this.moments.set(`${moment} ${id}`, this.live[id].slice(0, this.resource(id).type.size));
+  }
+
+  /** Not a copy. */
+  contents(id: ResourceId, moment: Moment): Uint8Array {
+    const { mutable, name } = this.resource(id);
+    if (moment === "before" || !mutable) return this.inputs[id];
+    const bytes = moment === "after" ? this.live[id] : this.moments.get(`${moment} ${id}`);
+    if (!bytes) throw new Error(`The run kept no snapshot ${moment} of ${name}.`);
+    return bytes;
+  }
+}

@@ -1,0 +1,257 @@
+// What the CPU engine's checks find. Code, places and invocations arrive as they are to be printed.
+import type { Span } from "../source/span.ts";
+import { type Diagnostic, error, type Fix, info, type Note, warning } from "./diagnostic.ts";
+import { count, listed, plural } from "./wording.ts";
+
+export interface RacingAccess {
+  span: Span;
+  code: string;
+  writes: boolean;
+  invocation: string;
+}
+
+interface Racing {
+  /** It writes. */
+  first: RacingAccess;
+  second: RacingAccess;
+  place: string;
+  count: number;
+  pass?: number;
+}
+
+/** `needed` is the barrier for the variable's address space. */
+export type RaceCause = { needed: string } & (
+  { kind: "no-barrier" | "workgroups" | "shared-target" } | { kind: "wrong-barrier"; found: Span; foundCode: string }
+);
+
+export function race(facts: Racing & { cause: RaceCause; components: boolean }, fixes: Fix[]): Diagnostic {
+  const { first, second, place, cause } = facts;
+  const other =
+    second.span.start === first.span.start
+      ? `${second.invocation} ${verb(second)} it too`
+      : `${second.code} ${verb(second)} it in ${second.invocation}`;
+  const why = {
+    "no-barrier": `No barrier orders the two: put a \`${cause.needed}()\` between them.`,
+    workgroups:
+      "They are in different workgroups, which no barrier can order: split the dispatch in two, or write to another resource than the one that is read.",
+    "shared-target": "Give each invocation a place of its own, or use an atomic.",
+    "wrong-barrier": `The ${"foundCode" in cause ? cause.foundCode : ""} between them does not order this memory: it needs \`${cause.needed}()\`.`,
+  }[cause.kind];
+  const vector = facts.components ? " A write to one component may rewrite the whole vector." : "";
+  const related = secondAccess(facts);
+  if (cause.kind === "wrong-barrier")
+    related.push({ span: cause.found, message: "This barrier is for another address space." });
+  const message = `${first.code} writes ${place} in ${first.invocation}, and ${other}${repeats(facts)}.${vector} ${why}`;
+  return error("race", first.span, message, { related, fixes });
+}
+
+export function sameValueRace(facts: Racing): Diagnostic {
+  const { first, second, place } = facts;
+  const message = `${first.code} writes ${place} in ${first.invocation}, and ${second.invocation} writes the same value there${repeats(facts)}. WGSL calls that a race, though it does no harm while the values agree. Let one invocation write it, or use \`atomicStore\`.`;
+  return info("same-value-race", first.span, message, { related: secondAccess(facts) });
+}
+
+function verb({ writes }: { writes: boolean }): string {
+  return writes ? "writes" : "reads";
+}
+
+function repeats({ count: times, pass }: Racing): string {
+  const parts = [
+    ...(pass === undefined ? [] : [`first in pass ${count(pass)}`]),
+    ...(times > 1 ? [`${count(times)} such accesses`] : []),
+  ];
+  return parts.length > 0 ? ` (${parts.join("; ")})` : "";
+}
+
+function secondAccess({ first, second, place }: Racing): Note[] {
+  if (second.span.start === first.span.start) return [];
+  return [{ span: second.span, message: `Here ${second.invocation} ${verb(second)} ${place}.` }];
+}
+
+interface Occurrence {
+  span: Span;
+  code: string;
+  occasion: string;
+  count: number;
+}
+
+interface Overrun extends Occurrence {
+  writes: boolean;
+  subject: string;
+  /** What the index must stay below. */
+  bound?: string;
+  fixes: Fix[];
+}
+
+function occurrences({ occasion, count: times }: Occurrence, more = ""): string {
+  return `(${occasion}${times > 1 ? `, and ${count(times - 1)} more${more}` : ""})`;
+}
+
+export function indexOutOfBounds(
+  facts: Overrun & { index: number; farthest: number; length: number; unit: string },
+): Diagnostic {
+  const { code, index, farthest, length, unit, subject, bound, fixes } = facts;
+  const wrapped = index >= 2 ** 32 - 2 ** 16;
+  const which = `${unit === "byte" ? "up to byte" : "index"} ${count(index)}${wrapped ? `, which is ${index - 2 ** 32} wrapped around` : ""}`;
+  const reach =
+    farthest === index || wrapped ? "" : `, ${farthest < index ? "down" : "up"} to index ${count(farthest)}`;
+  const advice =
+    wrapped || index < 0
+      ? "Keep the index from going below 0."
+      : bound?.includes("(")
+        ? `Guard it with \`${bound}\`.`
+        : `Keep it below ${count(length)}.`;
+  const message = `${code} ${verb(facts)} ${which}, but ${subject} has ${plural(length, unit)} ${occurrences(facts, reach)}. ${advice}`;
+  return warning("out-of-bounds", facts.span, message, { fixes });
+}
+
+export function texelOutOfBounds(
+  facts: Overrun & { address: number[]; size: number[]; levels: number; samples: number },
+): Diagnostic {
+  const { address, size, subject, levels, samples, bound, fixes } = facts;
+  const [, , z, level, sample] = address;
+  const report = (what: string, has: string, guard: string): Diagnostic =>
+    warning(
+      "out-of-bounds",
+      facts.span,
+      `This ${verb(facts)} ${what}, but ${subject} ${has} ${occurrences(facts)}. Guard it with \`${guard}\`.`,
+      { fixes: guard === bound && level === 0 ? fixes : [] },
+    );
+  if (level >>> 0 >= levels) return report(`level ${level}`, `has ${plural(levels, "level")}`, "textureNumLevels");
+  if (sample >>> 0 >= samples)
+    return report(`sample ${sample}`, `has ${plural(samples, "sample")}`, "textureNumSamples");
+  const axes = size[2] > 1 || z !== 0 ? 3 : 2;
+  const at = level > 0 ? ` at level ${level}` : "";
+  return report(`texel (${address.slice(0, axes).join(", ")})`, `is ${size.slice(0, axes).join(" × ")}${at}`, bound!);
+}
+
+const domains: Record<string, string> = {
+  acos: "an operand from -1 to 1",
+  acosh: "an operand of at least 1",
+  asin: "an operand from -1 to 1",
+  atanh: "an operand between -1 and 1",
+  inverseSqrt: "an operand above 0",
+  log: "an operand above 0",
+  log2: "an operand above 0",
+  normalize: "a vector that is not zero",
+  smoothstep: "two different edges",
+  sqrt: "an operand of at least 0",
+};
+
+interface NotFinite extends Occurrence {
+  name: string;
+  operands: string[];
+  result: number;
+  scalar: string;
+  byZero: boolean;
+  fromInfinity: boolean;
+}
+
+export function notFinite(facts: NotFinite): Diagnostic {
+  const { name, operands, result, code } = facts;
+  const call = /^\w/.test(name) ? `${name}(${operands.join(", ")})` : operands.join(` ${name} `);
+  const undefinedPower = name === "pow" && (Number.isNaN(result) || operands[0] === "0");
+  const domain = undefinedPower ? "a base above 0, or 0 with an exponent above 0" : domains[name];
+  const start = `${code} computes \`${call}\``;
+  const outcome = Number.isNaN(result) ? "NaN" : "an infinity";
+  let message = `${start}, which overflows \`${facts.scalar}\` ${occurrences(facts)}. A GPU may give an infinity or any other value: scale or clamp the operands.`;
+  if (facts.fromInfinity)
+    message = `${start}, which is NaN ${occurrences(facts)}. A GPU may give any value: keep infinities out of the inputs.`;
+  else if (facts.byZero)
+    message = `${start}, which divides by zero and gives ${outcome} ${occurrences(facts)}. A GPU may give any value: guard the divisor.`;
+  else if (domain)
+    message = `${start}, which is outside its domain ${occurrences(facts)}. A GPU may give NaN or any other value: \`${name}\` needs ${domain}.`;
+  return warning("nan", facts.span, message);
+}
+
+export function unwritten(
+  facts: { name: string; span: Span; unit: string } & Record<"missed" | "first" | "last" | "length", number>,
+): Diagnostic {
+  const { name, unit, missed, first, last, length } = facts;
+  const which =
+    missed === 1
+      ? `index ${count(first)}`
+      : `${last - first < missed ? "" : "some of "}${count(first)} to ${count(last)}`;
+  const part =
+    missed === length
+      ? `any of \`${name}\``
+      : `${count(missed)} of the ${plural(length, unit)} of \`${name}\` (${which})`;
+  return info(
+    "unwritten",
+    facts.span,
+    `No invocation wrote ${part}. Check the size of the dispatch and the guards, unless that is meant.`,
+  );
+}
+
+interface Change {
+  place: string;
+  values: [string, string];
+  count: number;
+}
+
+function others({ count: scalars }: Change): string {
+  return scalars > 1 ? ` (${count(scalars)} values differ)` : "";
+}
+
+export function orderDependent(
+  facts: Change & { kind: "slots" | "rounding" | "value"; span: Span; code: string; other: Span },
+): Diagnostic {
+  const { kind, span, code, other, place, values } = facts;
+  const change = `${place} is ${values[0]}, but ${values[1]} when they run in reverse${others(facts)}`;
+  if (kind === "slots") {
+    return info(
+      "order-dependent",
+      span,
+      `${code} hands out slots in the order in which invocations arrive: ${change}. That is fine unless something relies on the order.`,
+    );
+  }
+  if (kind === "rounding") {
+    return info(
+      "order-dependent",
+      span,
+      `${code} seems to accumulate floats, whose rounding depends on the order of invocations: the last bits of ${place} change${others(facts)}.`,
+    );
+  }
+  const related =
+    other.start === span.start
+      ? []
+      : [{ span: other, message: "Another invocation uses the same atomic here, before or after." }];
+  const message = `The result depends on the order in which invocations reach ${code}: ${change}. Order them with a barrier or a second dispatch, or use an operation whose order does not matter.`;
+  return warning("order-dependent", span, message, { related });
+}
+
+export function lostUpdate(store: Span, load: Span, invocations: string[]): Diagnostic {
+  const message = `This stores a value computed from an \`atomicLoad\` of the same place, and ${listed(invocations)} both do so: one can overwrite the other's update. Use one operation, such as \`atomicAdd\`, or a loop with \`atomicCompareExchangeWeak\`.`;
+  return warning("order-dependent", store, message, {
+    related: [{ span: load, message: "Another invocation can store between this load and the store." }],
+  });
+}
+
+export function waitsForOthers(loop: Span): Diagnostic {
+  const message =
+    "This loop does not end when invocations run in reverse order. It waits for another invocation, and WebGPU does not promise that one makes progress while another spins. Split the dispatch, or give the loop a way to go on alone.";
+  return warning("order-dependent", loop, message);
+}
+
+export function subgroupDependent(facts: {
+  span: Span;
+  others: Span[];
+  own: number;
+  sizes: number[];
+  size: number;
+  difference?: Change;
+}): Diagnostic {
+  const { span, own, sizes, size, difference } = facts;
+  const change = difference
+    ? `${difference.place} is ${difference.values[0]} with ${own} invocations in a subgroup, but ${difference.values[1]} with ${size}${others(difference)}`
+    : `it finishes with ${own} invocations in a subgroup, but not with ${size}`;
+  const also =
+    sizes.length > 1 ? ` It also changes with ${listed(sizes.filter((other) => other !== size).map(String))}.` : "";
+  const related = facts.others.slice(0, 4).map((other) => ({ span: other, message: "Subgroups are used here too." }));
+  const message = `The result changes with the subgroup size: ${change}.${also} GPUs have from 4 to 128: use \`@builtin(subgroup_size)\` in place of a fixed number.`;
+  return warning("subgroup-dependent", span, message, { related });
+}
+
+export function outOfMemory(span: Span): Diagnostic {
+  return error("limit", span, "The CPU engine ran out of memory. Make the job smaller, or run it without checks.");
+}
