@@ -1,5 +1,5 @@
 // What a piece of a function does besides giving a value, in its callees too.
-import { contains, type Span } from "../source/span.ts";
+import { contains, indexAt, type Span } from "../source/span.ts";
 import type { FunctionFacts, Site } from "../wgsl/function-facts.ts";
 import type { Module } from "../wgsl/module.ts";
 import { calleeName } from "../wgsl/syntax.ts";
@@ -9,6 +9,9 @@ import { reachable } from "../wgsl/walk.ts";
 const collective = /Barrier$|^(workgroupUniformLoad|subgroup|quad[A-Z]|dpd[xy]|fwidth|textureSample(Bias|Compare)?$)/;
 
 export class Effects {
+  /** Where they start, in order. They are found once, because every statement of a function may be asked about. */
+  private outwardWrites?: number[];
+
   constructor(
     private readonly module: Module,
     private readonly facts: FunctionFacts,
@@ -22,10 +25,9 @@ export class Effects {
   }
 
   /** Whether it writes anything but the variables of the function that it stands in. */
-  writesOutward(span: Span): boolean {
-    return this.anywhere(span, ({ sites }, scope) =>
-      sites.some((site) => contains(scope, site.expression) && isOutwardWrite(site)),
-    );
+  writesOutward({ start, end }: Span): boolean {
+    const starts = (this.outwardWrites ??= this.findOutwardWrites());
+    return indexAt(starts, end - 1) > indexAt(starts, start - 1);
   }
 
   /** Whether its expressions can be evaluated twice, or not at all, with no difference. An assignment is none of them. */
@@ -45,12 +47,27 @@ export class Effects {
     );
   }
 
+  private findOutwardWrites(): number[] {
+    const writers = new Set<FunctionFacts | undefined>();
+    const writesOf = ({ sites, calls }: FunctionFacts): Span[] => [
+      ...sites.filter(isOutwardWrite).map(({ expression }) => expression),
+      ...calls.filter(({ callee }) => writers.has(this.module.functions.get(callee))).map(({ node }) => node),
+    ];
+    for (const callee of this.reachedFrom(this.facts.node)) if (writesOf(callee).length > 0) writers.add(callee);
+    return writesOf(this.facts)
+      .map(({ start }) => start)
+      .sort((a, b) => a - b);
+  }
+
   private anywhere(span: Span, holds: (facts: FunctionFacts, scope: Span) => boolean): boolean {
+    return holds(this.facts, span) || this.reachedFrom(span).some((callee) => holds(callee, callee.node));
+  }
+
+  /** The functions that the calls in `span` lead to, callees first. */
+  private reachedFrom(span: Span): FunctionFacts[] {
     const callees = ({ calls }: FunctionFacts, scope: Span): FunctionFacts[] =>
       calls.flatMap(({ node, callee }) => (contains(scope, node) && this.module.functions.get(callee)) || []);
-    if (holds(this.facts, span)) return true;
-    const reached = reachable(callees(this.facts, span), (caller) => callees(caller, caller.node));
-    return reached.some((callee) => holds(callee, callee.node));
+    return reachable(callees(this.facts, span), (caller) => callees(caller, caller.node));
   }
 }
 

@@ -10,6 +10,8 @@ struct List { count: atomic<u32>, items: array<vec2f> }
 @group(0) @binding(2) var<storage, read_write> list: List;
 var<workgroup> tile: array<f32, 64>;
 fn sync() { workgroupBarrier(); }
+fn tally() { atomicAdd(&list.count, 1); }
+fn report() { tally(); }
 `;
 
 function kernel(body: string): string {
@@ -89,6 +91,7 @@ describe("bounds guards", () => {
       "$x[i] = 1; _ = subgroupAdd(1);",
       "if (i < arrayLength(&x)) { x[i] = 1; } _ = subgroupAdd(1);",
     );
+    check("before a call that writes", "$x[i] = 1; report();", "if (i < arrayLength(&x)) { x[i] = 1; } report();");
     check("before other work", "$x[i] = 1; y[i] = 2;", "if (i < arrayLength(&x)) { x[i] = 1; } y[i] = 2;");
     check(
       "in a loop",

@@ -27,7 +27,7 @@ function askEverything(module: Module, offsets: number[]): void {
 
 describe("language features", () => {
   it("never throw on damaged code", () => {
-    const tokens = shader.match(/\w+|\s+|./g)!;
+    const tokens: string[] = shader.match(/\w+|\s+|./g)!;
     const place = fc.nat(tokens.length - 1);
     const damage = fc.array(fc.tuple(place, fc.option(place, { freq: 2 })), { minLength: 1, maxLength: 5 });
     const property = fc.property(damage, (swaps) => {
