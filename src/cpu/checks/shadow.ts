@@ -52,7 +52,8 @@ export class Shadow implements AccessWatcher {
     this.generation = this.clock.generation;
     this.shift = shift;
     this.words = words;
-    this.cells = new Int32Array(Math.ceil(size / 2 ** shift) * words);
+    const length = Math.ceil(size / 2 ** shift) * words;
+    this.cells = space === "workgroup" ? new Int32Array(length) : recorder.borrowCells(length);
     this.sites = new Uint16Array(this.cells.buffer);
   }
 
