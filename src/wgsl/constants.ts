@@ -117,9 +117,10 @@ export class Constants {
     const nowhere = { start: 0, end: 0 };
     if (constant.kind === "scalar") return { kind: "literal", value: literalText(constant), ...nowhere };
     const constructor: Expression = { kind: "type", name: { originalName: "" } as Reference, ...nowhere };
-    this.types.context.bindings.expressionTypes.set(constructor, constant.type);
     const elements = constant.elements.map((element) => this.quote(element));
-    return { kind: "call-expression", function: constructor, arguments: elements, ...nowhere };
+    const call: Expression = { kind: "call-expression", function: constructor, arguments: elements, ...nowhere };
+    for (const typed of [constructor, call]) this.types.context.bindings.expressionTypes.set(typed, constant.type);
+    return call;
   }
 }
 
