@@ -42,6 +42,8 @@ const sliceMs = 50;
 export class Runner {
   /** The time in the steps so far, without compiling and pauses. */
   elapsed = 0;
+  /** Time that does not count against the timeout. */
+  excused = 0;
   private sincePause = 0;
   private done = 0;
   private readonly total: number;
@@ -53,6 +55,10 @@ export class Runner {
     private readonly subgroupSize = context.job.subgroupSize ?? defaultSubgroupSize,
   ) {
     this.total = totalWorkgroups(workspace);
+  }
+
+  private get timeLeft(): number {
+    return this.timeout + this.excused - this.elapsed;
   }
 
   /** Does the steps between dispatches, and yields each pass for the caller to run. */
@@ -103,20 +109,13 @@ export class Runner {
   ): Promise<number> {
     let next = first;
     while (next < end && this.elapsed < until) {
-      if (this.elapsed > this.timeout) throw new OutOfTime(stepDidNotFinish(pass.dispatch.span, this.timeout), false);
+      if (this.timeLeft < 0) throw new OutOfTime(stepDidNotFinish(pass.dispatch.span, this.timeout), false);
       if (this.sincePause > sliceMs) {
         await this.context.pause(this.done / this.total);
         this.sincePause = 0;
       }
       const from = next;
-      next = this.slice(
-        kernel,
-        pass,
-        next,
-        end,
-        Math.min(sliceMs, Math.min(until, this.timeout) - this.elapsed),
-        backwards,
-      );
+      next = this.slice(kernel, pass, next, end, Math.min(sliceMs, until - this.elapsed, this.timeLeft), backwards);
       this.done += next - from;
     }
     return next;
@@ -132,7 +131,7 @@ export class Runner {
   ): number {
     const { watchdog } = this.context.kernels;
     const started = performance.now();
-    watchdog.arm(started + this.timeout - this.elapsed);
+    watchdog.arm(started + this.timeLeft);
     let workgroupStarted = started;
     try {
       do {

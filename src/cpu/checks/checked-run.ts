@@ -110,6 +110,8 @@ export class CheckedRun {
     const [started, generation] = [runner.elapsed, recorder.clock.generation];
     gap.head = await runner.run(kernel, pass, 0, workgroups, { until: options.budget * (1 - tailShare) });
     this.checked += gap.head;
+    // A job that would finish in time without the checks must not fail because of them.
+    runner.excused = Math.min(runner.elapsed, options.budget);
     const affordable = Math.floor((gap.head * options.budget * tailShare) / (runner.elapsed - started)) || 0;
     const tail = Math.min(workgroups - gap.head, gap.head > 1 ? Math.max(1, affordable) : affordable);
     if (options.rest === "run" && gap.head + tail < workgroups) {

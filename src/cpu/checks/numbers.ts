@@ -13,7 +13,8 @@ export function numberFindings({ module, logs }: Evidence): Finding[] {
   );
   return grouped(all, ({ site }) => `${site.span.start} ${site.span.end}`).map((group) => {
     const [{ site, event }] = group;
-    const rest = [...event.operands];
+    const given = event.operands.values();
+    const rest = site.literals.map((literal) => literal ?? given.next().value!);
     const operands = site.operands.map((type) => rest.splice(0, laneKinds(type)!.length));
     const diagnostic = notFinite({
       span: site.span,

@@ -31,7 +31,7 @@ export function literalValue(atom: Atom): number | undefined {
 }
 
 export class Emitter {
-  /** Lines emitted so far, in all functions. */
+  /** About how many characters were emitted so far, in all functions. */
   size = 0;
   /** Registers whose value comes from a marked one, with its mark. */
   readonly marks = new Map<Atom, number>();
@@ -39,7 +39,7 @@ export class Emitter {
   private names = 0;
 
   emit(code: Code): void {
-    this.size++;
+    this.size += typeof code === "string" ? code.length : 16;
     this.code.push(code);
   }
 

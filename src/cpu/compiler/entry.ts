@@ -1,3 +1,4 @@
+import { product } from "../../plan/plan.ts";
 import type { Span } from "../../source/span.ts";
 import type { OverrideValues } from "../../wgsl/constants.ts";
 import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";
@@ -8,13 +9,13 @@ import type { Variable } from "../../wgsl/variables.ts";
 import type { Monitor } from "../runtime/monitor.ts";
 import { type Views, viewsOf } from "../runtime/views.ts";
 import type { Watchdog } from "../runtime/watchdog.ts";
-import { type Observer, Workgroup } from "../runtime/workgroup.ts";
+import { mayDiverge, type Observer, Workgroup } from "../runtime/workgroup.ts";
 import type { Atom } from "./code.ts";
 import { inlineFunction, waits } from "./functions.ts";
 import { functionText, link, ownedMemory, withinStack } from "./link.ts";
 import type { Memory } from "./memories.ts";
 import { Program, type ProgramOptions } from "./program.ts";
-import { cutRegions } from "./regions.ts";
+import { cutRegions, type Regions } from "./regions.ts";
 import type { Sites } from "./sites.ts";
 import { initializePrivates } from "./statements.ts";
 import type { Value } from "./value.ts";
@@ -47,38 +48,16 @@ export interface Kernel {
   subgroupSize?: number;
 }
 
+/** V8 does not optimise a function past 60 KiB of bytecode, which is about so many characters of this code. */
+const maxRegionText = 45_000;
+
 /** `prepare` may add to the program's own memory before the code takes hold of it. */
 export function compileKernel(options: KernelOptions, prepare?: (kernel: Kernel) => void): Kernel {
-  const { module, entry, overrides, workgroupSize, watch, reversed, watchdog, monitor, observer } = options;
-  const written = new Set<Variable>(entry.uses.filter((use) => use.writes).map((use) => use.variable));
-  const program = new Program({
-    module,
-    overrides,
-    watch,
-    waits: waits(module, entry.node),
-    isWritten: (variable) => written.has(variable),
-  });
-  const invocations = workgroupSize[0] * workgroupSize[1] * workgroupSize[2];
-  const subgroupValues: Span[] = [];
-
-  const { bodies, slots } = withinStack(entry.span, () => {
-    const body = program.capture(() => {
-      const values = entry.node.params.map((node) =>
-        builtinInput(program, node, module.types.ofDeclaration(node.name.decl.ident), subgroupValues),
-      );
-      inlineFunction(program, entry.node, values, entry.span);
-    });
-    const code = [...program.capture(() => initializePrivates(program)), ...body];
-    const definitions = invocationValues(
-      workgroupSize,
-      program.memories.frameSize && program.memories.frameSize / program.memories.frame.unit,
-    );
-    return cutRegions(code, program.waits.length, {
-      invocations,
-      reversed,
-      diverges: program.waits.some(({ kind }) => kind === "subgroup"),
-      enter: (text) => (observer ? "observer.now=observer.epoch+local;" : "") + defineUsed(definitions, text),
-    });
+  const { entry, workgroupSize, watchdog, monitor, observer } = options;
+  const invocations = product(workgroupSize);
+  const { program, bodies, slots, subgroupValues } = withinStack(entry.span, () => {
+    const whole = translate(options, false);
+    return whole.bodies.some((body) => body.length > maxRegionText) ? translate(options, true) : whole;
   });
 
   const { all: memories } = program.memories;
@@ -104,6 +83,37 @@ export function compileKernel(options: KernelOptions, prepare?: (kernel: Kernel)
   };
   workgroup.regions = link(program, `[${bodies.map((body) => functionText(program, [], body)).join()}]`, environment);
   return kernel;
+}
+
+function translate(options: KernelOptions, splits: boolean): Regions & { program: Program; subgroupValues: Span[] } {
+  const { module, entry, overrides, workgroupSize, watch, reversed, observer } = options;
+  const written = new Set<Variable>(entry.uses.filter((use) => use.writes).map((use) => use.variable));
+  const isWritten = (variable: Variable): boolean => written.has(variable);
+  const program = new Program({
+    module,
+    overrides,
+    watch,
+    isWritten,
+    splits,
+    waits: splits || waits(module, entry.node),
+  });
+  const subgroupValues: Span[] = [];
+  const body = program.capture(() => {
+    const values = entry.node.params.map((node) =>
+      builtinInput(program, node, module.types.ofDeclaration(node.name.decl.ident), subgroupValues),
+    );
+    inlineFunction(program, entry.node, values, entry.span);
+  });
+  const code = [...program.capture(() => initializePrivates(program)), ...body];
+  const { memories } = program;
+  const definitions = invocationValues(workgroupSize, memories.frameSize && memories.frameSize / memories.frame.unit);
+  const regions = cutRegions(code, program.waits.length, {
+    invocations: product(workgroupSize),
+    reversed,
+    diverges: mayDiverge(program.waits),
+    enter: (text) => (observer ? "observer.now=observer.epoch+local;" : "") + defineUsed(definitions, text),
+  });
+  return { ...regions, program, subgroupValues };
 }
 
 const builtinLanes: Record<string, Atom[]> = {

@@ -13,17 +13,17 @@ import type { Program, Routine } from "./program.ts";
 import { compileBody } from "./statements.ts";
 import { computed, laneKinds, nothing, type Value } from "./value.ts";
 
-/** V8 does not optimise a function past 60 KiB of bytecode, so inlining stops well before that. In lines and nodes. */
-const inlining = { always: 24, atMost: 600, intoAtMost: 900 };
-const maxLines = 2_000_000;
+/** In characters of JavaScript, of which a syntax node takes about 12. V8 is slow to optimise long functions. */
+const inlining = { perNode: 12, always: 300, atMost: 8000, intoAtMost: 20_000 };
+const maxSize = 2 ** 25;
 
 export function callFunction(program: Program, node: FunctionNode, values: Value[], call: Span): Value {
   const name = node.name.ident.originalName;
   if (program.callers.some((caller) => caller.node === node)) program.fail(call, `\`${name}\` calls itself.`);
-  if (program.size > maxLines) program.lacks(call, "a shader that is this large once its calls are inlined");
+  if (program.size > maxSize) program.lacks(call, "a shader that is this large once its calls are inlined");
   const { weight, waits } = costOf(program.module, node);
-  const room = inlining.intoAtMost - (program.size - program.routineStart);
-  const inline = waits || weight <= Math.max(inlining.always, Math.min(inlining.atMost, room));
+  const room = inlining.intoAtMost - (program.size - program.target.start);
+  const inline = waits || weight * inlining.perNode <= Math.max(inlining.always, Math.min(inlining.atMost, room));
   return inline ? inlineFunction(program, node, values, call) : callRoutine(program, node, values, call);
 }
 
@@ -109,8 +109,8 @@ function compileRoutine(program: Program, node: FunctionNode, values: Value[], c
     return { type, lanes: [], place: { ...place, base, offset: 0, guards, end: place.end && parameter("u32") } };
   });
 
-  const { routineStart, size, wanted } = program;
-  Object.assign(program, { routineStart: size, wanted: undefined });
+  const { target, size, wanted } = program;
+  Object.assign(program, { target: { start: size, routine: true }, wanted: undefined });
   const code = program.capture(() => {
     const result = inlineFunction(program, node, formal, call);
     if (result.type.kind === "scalar") return program.emit(`return ${result.lanes[0]};`);
@@ -118,7 +118,7 @@ function compileRoutine(program: Program, node: FunctionNode, values: Value[], c
     routine.result = program.memories.allocate(result.type, call);
     store(program, routine.result, result, call);
   });
-  Object.assign(program, { routineStart: routineStart + program.size - size, wanted });
+  Object.assign(program, { target: { ...target, start: target.start + program.size - size }, wanted });
   return { ...routine, body: print(code) };
 }
 

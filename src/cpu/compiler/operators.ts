@@ -3,7 +3,7 @@ import type { Node } from "../../wgsl/syntax.ts";
 import { commonType, isAbstract, type ScalarKind, scalarType } from "../../wgsl/type-rules.ts";
 import type { Type } from "../../wgsl/types.ts";
 import { isFloatKind, narrow, operate, sumOfProducts } from "./arithmetic.ts";
-import type { Atom } from "./code.ts";
+import { type Atom, literalValue } from "./code.ts";
 import type { Program } from "./program.ts";
 import {
   computed,
@@ -86,13 +86,18 @@ export function watchNumbers(
   undefinedIf?: string,
 ): void {
   if (!program.options.watch.numbers || !isFloatKind(scalarOf(result.type))) return;
-  const site = { span, name, operands: operands.map(({ type }) => type), result: result.type };
-  const id = program.sites.operations.add(span, "", site);
+  const lanes = operands.flatMap((operand) => operand.lanes);
+  const literals = lanes.map(literalValue);
+  const site = { span, name, operands: operands.map(({ type }) => type), literals, result: result.type };
+  const id = program.sites.operations.add(span, literals.join(), site);
   // Doubles do not overflow on a sum of f32 values, so one test serves all lanes.
   const sum = result.lanes.join("+");
   const worst = result.lanes.length === 1 ? sum : result.lanes.map((lane) => `abs(${lane})`).join("+");
-  const lanes = operands.flatMap((operand) => operand.lanes);
-  program.report(`(${sum})*0!==0${undefinedIf ? `||${undefinedIf}` : ""}`, `notFinite(${id},${worst},${lanes.join()})`);
+  const computedLanes = lanes.filter((_, k) => literals[k] === undefined);
+  program.report(
+    `(${sum})*0!==0${undefinedIf ? `||${undefinedIf}` : ""}`,
+    `notFinite(${[id, worst, ...computedLanes].join()})`,
+  );
 }
 
 const comparisons = new Set(["==", "!=", "<", "<=", ">", ">="]);

@@ -22,6 +22,8 @@ export interface ProgramOptions {
   watch: { bounds: boolean; numbers: boolean; accesses(variable: Variable): boolean };
   /** Whether the code may wait, so that each invocation of a workgroup needs private memory of its own. */
   waits: boolean;
+  /** Whether to wait now and then for no other reason than to keep each JavaScript function short. */
+  splits?: boolean;
   /** Whether other invocations can change the variable while the code runs. */
   isWritten(variable: Variable): boolean;
   /** Set for the expression of a directive, which no compiler has validated, and which runs outside any dispatch. */
@@ -30,6 +32,9 @@ export interface ProgramOptions {
     resolve(expression: Expression): Operand | undefined;
   };
 }
+
+/** Less than half of what V8 optimises, as a region may hold the end of a loop and its start. */
+const splitSize = 16_000;
 
 /** The state of one compilation: of an entry point with all that it calls, or of a directive's expression. */
 export class Program extends Emitter {
@@ -45,8 +50,8 @@ export class Program extends Emitter {
   readonly callers: { name: string; node?: FunctionNode; call: Span }[] = [];
   /** The JavaScript functions made for calls that are not inlined, by callee and what its pointers point into. */
   readonly routines = new Map<string, Routine>();
-  /** The size at which the JavaScript function that is being written began. */
-  routineStart = 0;
+  /** The JavaScript function that is being written: the `size` at which it began, and whether it is a routine. */
+  target = { start: 0, routine: false };
   /** While this is false at run time, the value being computed will be dropped by a `select`. */
   wanted: string | undefined;
   private readonly layouts: Layouts;
@@ -84,6 +89,12 @@ export class Program extends Emitter {
 
   wait(wait: Wait): void {
     this.emit({ kind: "wait", id: this.waits.push(wait) - 1 });
+  }
+
+  splitIfLong(): void {
+    if (!this.options.splits || this.target.routine || this.size - this.target.start < splitSize) return;
+    this.wait({ kind: "join" });
+    this.target.start = this.size;
   }
 }
 

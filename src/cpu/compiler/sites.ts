@@ -61,6 +61,8 @@ export interface OperationSite {
   span: Span;
   name: string;
   operands: Type[];
+  /** The operands' scalars that are known when compiling. The monitor is given only the others. */
+  literals: (number | undefined)[];
   result: Type;
 }
 

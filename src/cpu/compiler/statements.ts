@@ -6,6 +6,7 @@ import {
   type Statement,
   withoutParentheses,
 } from "../../wgsl/syntax.ts";
+import { mayDiverge } from "../runtime/workgroup.ts";
 import { clear, load, store, zero } from "./access.ts";
 import { call } from "./calls.ts";
 import { condition, evaluate, evaluateAs, operand, reference, swizzle } from "./expressions.ts";
@@ -33,6 +34,7 @@ export function initializePrivates(program: Program): void {
 }
 
 function statement(program: Program, node: Statement, exits: Exits): void {
+  program.splitIfLong();
   switch (node.kind) {
     case "block":
       return node.body.forEach((inner) => statement(program, inner, exits));
@@ -211,7 +213,7 @@ function loop(program: Program, node: Loop, outer: Exits): void {
         program.branch(`!${condition(program, node.condition)}`, () => program.leave(end));
       program.block((next) => statement(program, node.body, { ...exits, continue: next }));
       // Invocations that took different ways through the body meet again, as they do in a subgroup.
-      if (program.waits.slice(firstWait).some(({ kind }) => kind === "subgroup")) program.wait({ kind: "join" });
+      if (mayDiverge(program.waits, firstWait)) program.wait({ kind: "join" });
       if (node.kind === "for" && node.update) statement(program, node.update, exits);
       if (node.kind === "loop" && node.continuing) statement(program, node.continuing.body, exits);
       program.emit(`if(--watchdog.fuel<0)watchdog.refuel(${site});`);

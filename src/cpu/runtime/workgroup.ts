@@ -17,6 +17,11 @@ export interface Barrier {
 export type Wait =
   Barrier | { kind: "subgroup"; name: string; scalar: Scalar; width: number; span: Span } | { kind: "join" };
 
+/** All invocations stop at the same barriers, but not at the same waits of other kinds. The first stands for the start. */
+export function mayDiverge(waits: Wait[], from = 1): boolean {
+  return waits.slice(from).some(({ kind }) => kind !== "barrier");
+}
+
 /** In place of a wait's id: the invocation has returned. It is past every id. */
 export const finished = 2 ** 30 - 1;
 
@@ -43,7 +48,7 @@ interface Parts {
 /** Runs the regions of a compiled entry point for one workgroup at a time. */
 export class Workgroup {
   readonly grid = { x: 0, y: 0, z: 0, countX: 1, countY: 1, countZ: 1, subgroupSize: 4 };
-  /** Kept only by kernels with subgroup operations. */
+  /** Kept only by kernels whose invocations may diverge. */
   readonly waitingAt: Int32Array;
   readonly subgroups: Subgroups;
   readonly waits: Wait[];
@@ -55,7 +60,7 @@ export class Workgroup {
     this.waits = parts.waits;
     this.waitingAt = new Int32Array(parts.invocations);
     this.subgroups = new Subgroups(parts.invocations);
-    this.diverges = parts.waits.some(({ kind }) => kind === "subgroup");
+    this.diverges = mayDiverge(parts.waits);
   }
 
   /** Runs the workgroup with this index in the grid, where x counts fastest. */
