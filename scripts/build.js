@@ -1,17 +1,19 @@
 // Bundles each process of the product into dist/.
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.js";
 
 const shared = {
   absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
   bundle: true,
   sourcemap: true,
+  metafile: true,
   logLevel: "warning",
   outdir: "dist",
 };
 const node = { ...shared, platform: "node", target: "node20", external: ["vscode", "webgpu"] };
 
-await Promise.all([
+const results = await Promise.all([
   build({
     ...node,
     entryPoints: { extension: "src/editor/extension.ts", cli: "src/cli/main.ts", dawn: "src/lab/dawn/child.ts" },
@@ -24,3 +26,4 @@ await Promise.all([
     minify: true,
   }),
 ]);
+writeNotices(results.map(({ metafile }) => metafile));

@@ -13,8 +13,6 @@ if (preparingClone && !existsSync(join(root, "node_modules/esbuild"))) {
   execSync("npm ci --global=false --location=project --prefix=. --include=dev --ignore-scripts", { stdio: "inherit" });
 }
 await import("./build.js");
-const { writeNotices } = await import("./notices.js");
-writeNotices();
 
 function restorePackageFolder() {
   const modules = join(process.env.npm_config_global_prefix, process.platform === "win32" ? "" : "lib", "node_modules");

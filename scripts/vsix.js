@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { globSync } from "tinyglobby";
 import { SetupError } from "./command.js";
-import { writeNotices } from "./notices.js";
 import { manifest, root, temporaryFolder } from "./paths.js";
 
 /** The platforms that the `webgpu` package has a binary for. */
@@ -25,7 +24,6 @@ export async function createVsix(target = currentTarget, folder = temporaryFolde
 
 /** The manifest's `files` decides what ships, here as in the npm package. */
 function stageExtension(stage) {
-  writeNotices();
   copy([...manifest.files, "README.md", "LICENSE"], root, stage);
   writeManifest(stage, manifest, ["files", "scripts", "devDependencies", "prettier"]);
   writeFileSync(join(stage, ".vscodeignore"), "");
