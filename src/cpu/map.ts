@@ -1,4 +1,5 @@
 // The expressions of directives, such as `map(N, EXPR)`, compiled by the same compiler as kernels.
+import { f16round } from "../data/float-bits.ts";
 import { formatScalar } from "../data/format.ts";
 import { fits, isFloat, leafAt, runsOf, type Scalars } from "../data/scalars.ts";
 import { error, refuse } from "../diagnostics/diagnostic.ts";
@@ -19,7 +20,6 @@ import type { Stored } from "./compiler/places.ts";
 import { Program } from "./compiler/program.ts";
 import { initializePrivates } from "./compiler/statements.ts";
 import { laneKinds, type Operand, scalarOf, times, typeName, type Value } from "./compiler/value.ts";
-import { f16round } from "./runtime/library.ts";
 import type { Monitor } from "./runtime/monitor.ts";
 import { Texture, textureBytes } from "./runtime/texture.ts";
 import { type Views, viewsOf } from "./runtime/views.ts";

@@ -1,12 +1,12 @@
-import { getFloat16, setFloat16 } from "@petamoriken/float16";
 import { type DataType, type Scalar, scalarCount } from "../wgsl/data-type.ts";
+import { f16round, fromHalf, toHalf } from "./float-bits.ts";
 
 /** Scalars in order, without padding. */
 export type Scalars = Float64Array | Float32Array | Int32Array | Uint32Array;
 
 export const load: Record<Scalar, (view: DataView, offset: number) => number> = {
   f32: (view, offset) => view.getFloat32(offset, true),
-  f16: (view, offset) => getFloat16(view, offset, true),
+  f16: (view, offset) => fromHalf(view.getUint16(offset, true)),
   i32: (view, offset) => view.getInt32(offset, true),
   u32: (view, offset) => view.getUint32(offset, true),
   bool: (view, offset) => view.getUint32(offset, true),
@@ -14,7 +14,7 @@ export const load: Record<Scalar, (view: DataView, offset: number) => number> = 
 
 export const store: Record<Scalar, (view: DataView, offset: number, value: number) => void> = {
   f32: (view, offset, value) => view.setFloat32(offset, value, true),
-  f16: (view, offset, value) => setFloat16(view, offset, value, true),
+  f16: (view, offset, value) => view.setUint16(offset, toHalf(f16round(value)), true),
   i32: (view, offset, value) => view.setInt32(offset, value, true),
   u32: (view, offset, value) => view.setUint32(offset, value, true),
   bool: (view, offset, value) => view.setUint32(offset, value, true),

@@ -25,7 +25,7 @@ export type RaceCause = { needed: string } & (
 );
 
 export function race(facts: Racing & { cause: RaceCause; components: boolean }, fixes: Fix[]): Diagnostic {
-  const { first, second, place, cause } = facts;
+  const { first, second, cause } = facts;
   const other =
     second.span.start === first.span.start
       ? `${second.invocation} ${verb(second)} it too`
@@ -41,14 +41,18 @@ export function race(facts: Racing & { cause: RaceCause; components: boolean }, 
   const related = secondAccess(facts);
   if (cause.kind === "wrong-barrier")
     related.push({ span: cause.found, message: "This barrier is for another address space." });
-  const message = `${first.code} writes ${place} in ${first.invocation}, and ${other}${repeats(facts)}.${vector} ${why}`;
+  const message = `${firstAccess(facts)}, and ${other}${repeats(facts)}.${vector} ${why}`;
   return error("race", first.span, message, { related, fixes });
 }
 
 export function sameValueRace(facts: Racing): Diagnostic {
-  const { first, second, place } = facts;
-  const message = `${first.code} writes ${place} in ${first.invocation}, and ${second.invocation} writes the same value there${repeats(facts)}. WGSL calls that a race, though it does no harm while the values agree. Let one invocation write it, or use \`atomicStore\`.`;
+  const { first, second } = facts;
+  const message = `${firstAccess(facts)}, and ${second.invocation} writes the same value there${repeats(facts)}. WGSL calls that a race, though it does no harm while the values agree. Let one invocation write it, or use \`atomicStore\`.`;
   return info("same-value-race", first.span, message, { related: secondAccess(facts) });
+}
+
+function firstAccess({ first, place }: Racing): string {
+  return `${first.code === place ? "This" : first.code} writes ${place} in ${first.invocation}`;
 }
 
 function verb({ writes }: { writes: boolean }): string {
@@ -236,6 +240,7 @@ export function waitsForOthers(loop: Span): Diagnostic {
 export function subgroupDependent(facts: {
   span: Span;
   others: Span[];
+  readsSize: boolean;
   own: number;
   sizes: number[];
   size: number;
@@ -247,8 +252,11 @@ export function subgroupDependent(facts: {
     : `it finishes with ${own} invocations in a subgroup, but not with ${size}`;
   const also =
     sizes.length > 1 ? ` It also changes with ${listed(sizes.filter((other) => other !== size).map(String))}.` : "";
+  const advice = facts.readsSize
+    ? "look for what assumes a size, such as an array with one element a subgroup"
+    : "use `@builtin(subgroup_size)` in place of a fixed number";
   const related = facts.others.slice(0, 4).map((other) => ({ span: other, message: "Subgroups are used here too." }));
-  const message = `The result changes with the subgroup size: ${change}.${also} GPUs have from 4 to 128: use \`@builtin(subgroup_size)\` in place of a fixed number.`;
+  const message = `The result changes with the subgroup size: ${change}.${also} GPUs have from 4 to 128: ${advice}.`;
   return warning("subgroup-dependent", span, message, { related });
 }
 

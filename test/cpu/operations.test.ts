@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { f16round } from "@petamoriken/float16";
 import fc from "fast-check";
-import * as library from "../../src/cpu/runtime/library.ts";
+import * as floats from "../../src/data/float-bits.ts";
 import { isFloat, leafAt } from "../../src/data/scalars.ts";
 import { type DataType, type Scalar, scalarCount } from "../../src/wgsl/data-type.ts";
 import { analyze } from "../../src/wgsl/module.ts";
@@ -54,7 +54,7 @@ function words(scalar: Scalar, range: [number, number] | undefined, seed: number
     numRuns: rows,
     unbiased: true,
   });
-  return values.map((value) => library.floatBits(scalar === "f16" ? f16round(value) : value));
+  return values.map((value) => floats.floatBits(scalar === "f16" ? f16round(value) : value));
 }
 
 async function check(all: Instance[], enable: string) {
@@ -93,9 +93,7 @@ async function check(all: Instance[], enable: string) {
         operation.error === 4096 ? 2 ** -7 : Infinity,
       );
       for (let row = 0; row < rows; row++, at++) {
-        const [cpu, dawn] = [actual[at], expected[at]].map((word) =>
-          isFloat(scalar) ? library.bitsFloat(word) : word,
-        );
+        const [cpu, dawn] = [actual[at], expected[at]].map((word) => (isFloat(scalar) ? floats.bitsFloat(word) : word));
         if (Math.abs(cpu - dawn) <= error * Math.max(Math.abs(dawn), operation.floor ?? 0)) continue;
         failures.set(`${text} on ${operands[0].name}`, `${path} in row ${row} is ${cpu}, and ${dawn} on Dawn`);
       }
@@ -128,16 +126,16 @@ describe("operators and built-in functions, against Dawn", function () {
 describe("f16", () => {
   it("has the same value after a trip through its bits", () => {
     for (let bits = 0; bits < 0x10000; bits++) {
-      const value = library.fromHalf(bits);
-      if (!Number.isNaN(value)) assert.equal(library.toHalf(value), bits);
+      const value = floats.fromHalf(bits);
+      if (!Number.isNaN(value)) assert.equal(floats.toHalf(value), bits);
     }
   });
 
   it("rounds to even on and beside every midpoint", () => {
     for (let bits = 0; bits < 0x7c00; bits++) {
-      const middle = (library.fromHalf(bits) + Math.min(65536, library.fromHalf(bits + 1))) / 2;
+      const middle = (floats.fromHalf(bits) + Math.min(65536, floats.fromHalf(bits + 1))) / 2;
       for (const value of [middle, -middle, middle * (1 + 2 ** -40), middle * (1 - 2 ** -40)]) {
-        assert.equal(library.f16round(value), f16round(value));
+        assert.equal(floats.f16round(value), f16round(value));
       }
     }
   });

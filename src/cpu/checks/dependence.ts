@@ -140,7 +140,13 @@ function subgroupFinding(
   const writers = workspace.plan.steps.flatMap((step) =>
     step.kind === "dispatch" && step.bindings.some((bound) => bound.resource === resource) ? step.entry : [],
   );
-  const [span, ...others] = (users.find(({ entry }) => writers.includes(entry.name)) ?? users[0]).subgroupUses;
+  const { entry, subgroupUses } = users.find((user) => writers.includes(user.entry.name)) ?? users[0];
+  const [span, ...others] = subgroupUses;
+  const readsSize = entry.builtinInputs().some(({ builtin }) => builtin === "subgroup_size");
   const sizes = changed.map(({ size }) => size).sort((a, b) => a - b);
-  return { diagnostic: findings.subgroupDependent({ span, others, own, sizes, ...example }), resource, element };
+  return {
+    diagnostic: findings.subgroupDependent({ span, others, readsSize, own, sizes, ...example }),
+    resource,
+    element,
+  };
 }

@@ -1,9 +1,9 @@
 import { elementsOf } from "../../data/elements.ts";
+import { bitsFloat } from "../../data/float-bits.ts";
 import { formatScalar } from "../../data/format.ts";
 import { decode, isFloat, leafAt, runsOf } from "../../data/scalars.ts";
 import type { ResourceId } from "../../plan/plan.ts";
 import { scalarCount } from "../../wgsl/data-type.ts";
-import { bitsFloat } from "../runtime/library.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** How one resource differs between two runs of a plan, beyond the rounding that another order of sums explains. */

@@ -1,4 +1,4 @@
-import { f16round } from "@petamoriken/float16";
+import { f16round } from "../../data/float-bits.ts";
 import { fits } from "../../data/scalars.ts";
 import type { Span } from "../../source/span.ts";
 import { type Constant, scalarsOf } from "../../wgsl/constants.ts";
