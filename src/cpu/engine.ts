@@ -8,12 +8,14 @@ import { CheckedRun } from "./checks/checked-run.ts";
 import type { AccessMap, CpuJob, CpuOutcome, CpuService } from "./job.ts";
 import { Kernels } from "./kernels.ts";
 import { type Context, Runner } from "./runner.ts";
+import { Spares } from "./spares.ts";
 import { Residents, Workspace } from "./workspace.ts";
 
 /** Runs plans as JavaScript, and checks them. A workgroup holds up its thread, so the engine belongs in a worker. */
 export class CpuEngine implements CpuService {
   private readonly kernels = new Kernels();
   private readonly residents = new Residents();
+  private readonly spares = new Spares();
   private queue: Promise<unknown> = Promise.resolve();
   private readonly unfinished = new Map<number, AbortController>();
   private readonly results = new Map<number, { job: CpuJob; workspace: Workspace }>();
@@ -34,19 +36,24 @@ export class CpuEngine implements CpuService {
     const { workspace } = this.result(job);
     // A copy, because sending a view to another thread sends all of its buffer.
     return answer(query, workspace.resource(resource).type, (moment, offset, size) =>
-      Promise.resolve(workspace.contents(resource, moment).slice(offset, offset + size)),
+      Promise.resolve(
+        this.result(job)
+          .workspace.contents(resource, moment)
+          .slice(offset, offset + size),
+      ),
     );
   }
 
   accesses(id: number, resource: ResourceId): Promise<AccessMap> {
     return this.inTurn(() => {
       const { job, workspace } = this.result(id);
-      const context: Context = { job, kernels: this.kernels, pause: nextTask };
-      return mapAccesses(new Runner(context, new Workspace(job.plan, workspace.inputs)), resource);
+      const context: Context = { job, kernels: this.kernels, spares: this.spares, pause: nextTask };
+      return mapAccesses(new Runner(context, new Workspace(job.plan, workspace.inputs, this.spares)), resource);
     });
   }
 
   release(job: number): Promise<void> {
+    this.results.get(job)?.workspace.release();
     this.results.delete(job);
     return Promise.resolve();
   }
@@ -64,14 +71,14 @@ export class CpuEngine implements CpuService {
   }
 
   private async attempt(job: CpuJob, signal: AbortSignal): Promise<CpuOutcome> {
-    const { kernels, client } = this;
+    const { kernels, spares, client } = this;
     const compiledBefore = kernels.compileMs;
     const pause = async (done: number): Promise<void> => {
       client.progress(job.id, { phase: "running", done, total: 1 });
       await nextTask();
       signal.throwIfAborted();
     };
-    const context: Context = { job, kernels, pause };
+    const context: Context = { job, kernels, spares, pause };
     let checked: CheckedRun | undefined;
     const withFindings = (...diagnostics: Diagnostic[]): Pick<CpuOutcome, "checks"> & { diagnostics: Diagnostic[] } => {
       const checks = checked?.report();
@@ -84,7 +91,7 @@ export class CpuEngine implements CpuService {
       signal.throwIfAborted();
       const { inputs, made } = await this.residents.inputsOf(job.plan, (key) => client.supply(job.id, key));
       signal.throwIfAborted();
-      const workspace = new Workspace(job.plan, inputs);
+      const workspace = new Workspace(job.plan, inputs, spares);
       const runner = new Runner(context, workspace);
       checked = job.checks && new CheckedRun(context, runner, job.checks);
       await (checked ? checked.run() : runner.runAll("plain"));
@@ -93,7 +100,7 @@ export class CpuEngine implements CpuService {
         compileMs: kernels.compileMs - compiledBefore,
         runMs: runner.elapsed,
         clock: "wall" as const,
-        peakMemory: workspace.size + (checked?.shadowBytes ?? 0),
+        peakMemory: (checked?.buffers ?? []).reduce((sum, { byteLength }) => sum + byteLength, workspace.size),
         submissions: 0,
         uploaded: made,
       };
@@ -105,6 +112,8 @@ export class CpuEngine implements CpuService {
         return { status: "failed", diagnostics: [outOfMemory(fileStart)] };
       }
       throw thrown;
+    } finally {
+      spares.keep(checked?.buffers ?? []);
     }
   }
 }

@@ -6,12 +6,14 @@ import type { CpuJob } from "./job.ts";
 import type { Build, Kernels } from "./kernels.ts";
 import type { AccessWatcher } from "./runtime/views.ts";
 import { Overdue } from "./runtime/watchdog.ts";
+import type { Spares } from "./spares.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What every run of one job shares. */
 export interface Context {
   job: CpuJob;
   kernels: Kernels;
+  spares: Spares;
   /** Lets other messages in, and throws if the job was cancelled. `done` goes from 0 to 1. */
   pause(done: number): Promise<void>;
 }

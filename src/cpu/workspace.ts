@@ -7,6 +7,7 @@ import { roundUp } from "../wgsl/data-type.ts";
 import { Sampler } from "./runtime/sampler.ts";
 import { Texture, textureBytes } from "./runtime/texture.ts";
 import { type Views, viewsOf } from "./runtime/views.ts";
+import type { Spares } from "./spares.ts";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -52,8 +53,9 @@ export class Workspace {
   constructor(
     readonly plan: Plan,
     readonly inputs: Bytes[],
+    private readonly spares: Spares,
   ) {
-    this.live = inputs.map((bytes, id) => (this.resource(id).mutable ? bytes.slice() : bytes));
+    this.live = inputs.map((bytes, id) => (this.resource(id).mutable ? spares.copyOf(bytes) : bytes));
     this.views = plan.resources.map((resource, id) => {
       if (resource.kind === "sampler") return viewsOf(undefined, { sampler: new Sampler(resource) });
       if (resource.kind === "texture") return viewsOf(undefined, { texture: new Texture(resource, this.live[id]) });
@@ -66,6 +68,12 @@ export class Workspace {
       (sum, bytes) => sum + (bytes?.length ?? 0),
       0,
     );
+  }
+
+  /** Nothing may be read afterwards. */
+  release(): void {
+    this.spares.keep(this.live.filter((_, id) => this.resource(id).mutable).map(({ buffer }) => buffer));
+    this.live.length = 0;
   }
 
   resource(id: ResourceId): DataResource {

@@ -32,8 +32,8 @@ export class CheckedRun {
     private readonly options: CheckOptions,
   ) {}
 
-  get shadowBytes(): number {
-    return [...this.shadows.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+  get buffers(): ArrayBuffer[] {
+    return [...this.shadows.values()].map(({ buffer }) => buffer);
   }
 
   async run(): Promise<void> {
@@ -125,7 +125,7 @@ export class CheckedRun {
 
   /** One for each resource that some step writes, fine enough for all the kernels that use it. */
   private allocateShadows(): void {
-    const { kernels, job } = this.context;
+    const { kernels, job, spares } = this.context;
     const shapes = new Map<ResourceId, ShadowShape>();
     for (const dispatch of dispatchesOf(job.plan)) {
       const kernel = kernels.get(job.text, dispatch, "checked");
@@ -143,7 +143,7 @@ export class CheckedRun {
         resource.kind === "texture"
           ? (["handle", product(resource.extent) * texelCell] as const)
           : (["storage", resource.type.size] as const);
-      this.shadows.set(id, new Shadow(kernels.recorder, space, size, shape));
+      this.shadows.set(id, new Shadow(kernels.recorder, space, size, shape, (bytes) => spares.zeros(bytes)));
     }
   }
 }

@@ -36,7 +36,12 @@ export async function testDependence(
     if (left < firstMs / 4) return undefined;
     // Far longer than the first run, with room for a cold start, can only be a loop that waits for another invocation.
     const patience = 250 + 20 * firstMs;
-    const runner = new Runner(context, new Workspace(plan, inputs), Math.min(left, patience), subgroupSize);
+    const runner = new Runner(
+      context,
+      new Workspace(plan, inputs, context.spares),
+      Math.min(left, patience),
+      subgroupSize,
+    );
     try {
       await runner.runAll(build);
       return { differences: differencesBetween(evidence.workspace, runner.workspace) };
@@ -45,6 +50,7 @@ export async function testDependence(
       return thrown.stuck && patience <= left ? { differences: [], stuck: thrown } : undefined;
     } finally {
       left -= runner.elapsed;
+      runner.workspace.release();
     }
   };
 

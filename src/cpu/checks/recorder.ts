@@ -52,24 +52,13 @@ export class Log {
   readonly notFinite: (NotFinite | undefined)[] = [];
 }
 
-const maxSpareBytes = 2 ** 24;
-
 /** Takes the calls of checked code and of shadows. It keeps one example and a count, so that its memory stays small. */
 export class Recorder implements Monitor {
   readonly clock = new Clock();
   private log = new Log();
   private pass?: Pass;
-  private lent: Int32Array[] = [];
-  private spare: Int32Array[] = [];
   /** Some operation of this job has made a NaN or an infinity. */
   private madeNotFinite = false;
-
-  /** Zeroed, and good until `end`. Clearing the last job's memory is several times as fast as touching new pages. */
-  borrowCells(length: number): Int32Array {
-    const position = this.spare.findIndex((cells) => cells.length === length);
-    this.lent.push(position < 0 ? new Int32Array(length) : this.spare.splice(position, 1)[0].fill(0));
-    return this.lent.at(-1)!;
-  }
 
   begin(kernel: Kernel, pass: Pass, log: Log): void {
     this.pass = pass;
@@ -85,8 +74,6 @@ export class Recorder implements Monitor {
 
   end(): void {
     this.clock.beginDispatch(1, []);
-    if (this.lent.length > 0) this.spare = this.lent.filter((cells) => cells.byteLength <= maxSpareBytes);
-    this.lent = [];
     this.log = new Log();
     this.madeNotFinite = false;
   }

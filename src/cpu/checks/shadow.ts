@@ -34,7 +34,7 @@ export class Shadow implements AccessWatcher {
   fence = 0;
   private generation: number;
   private readonly clock: Clock;
-  private readonly cells: Int32Array;
+  private readonly cells: Int32Array<ArrayBuffer>;
   private readonly sites: Uint16Array;
   private readonly shift: number;
   private readonly words: number;
@@ -47,18 +47,18 @@ export class Shadow implements AccessWatcher {
     readonly space: Space,
     size: number,
     { shift, words }: ShadowShape,
+    allocate = (bytes: number): ArrayBuffer => new ArrayBuffer(bytes),
   ) {
     this.clock = recorder.clock;
     this.generation = this.clock.generation;
     this.shift = shift;
     this.words = words;
-    const length = Math.ceil(size / 2 ** shift) * words;
-    this.cells = space === "workgroup" ? new Int32Array(length) : recorder.borrowCells(length);
+    this.cells = new Int32Array(allocate(4 * Math.ceil(size / 2 ** shift) * words));
     this.sites = new Uint16Array(this.cells.buffer);
   }
 
-  get bytes(): number {
-    return this.cells.byteLength;
+  get buffer(): ArrayBuffer {
+    return this.cells.buffer;
   }
 
   beginDispatch(stamp: number, generation: number): void {
