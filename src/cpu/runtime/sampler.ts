@@ -32,8 +32,16 @@ export class Sampler {
   private layer = 0;
   /** Set for a cube. */
   private cube?: { face: number; direction: Vector };
+  private readonly gathered = new Float64Array(4);
+  private readonly linear: boolean;
+  private readonly address: GPUAddressMode;
+  private readonly compare: (reference: number, depth: number) => boolean;
 
-  constructor(private readonly settings: SamplerResource) {}
+  constructor({ filter, address, compare = "always" }: SamplerResource) {
+    this.linear = filter === "linear";
+    this.address = address;
+    this.compare = comparisons[compare];
+  }
 
   aim(
     texture: Texture,
@@ -50,7 +58,12 @@ export class Sampler {
     this.texture = texture;
     this.layer = clamp(layer, texture.size(2, 0) / (cube ? 6 : 1));
     this.cube = undefined;
-    [point[0], point[1], point[2], offset[0], offset[1], offset[2]] = [u, v, w, x, y, z];
+    point[0] = u;
+    point[1] = v;
+    point[2] = w;
+    offset[0] = x;
+    offset[1] = y;
+    offset[2] = z;
     if (cube) {
       const direction: Vector = [u, v, w];
       this.cube = { face: faceOf(direction), direction };
@@ -61,8 +74,8 @@ export class Sampler {
 
   sample(level: number, reference?: number): void {
     const clamped = level > 0 ? Math.min(level, this.texture.levels - 1) : 0;
-    this.result.fill(0);
-    if (this.settings.filter === "nearest") return this.addLevel(Math.ceil(clamped + 0.5) - 1, 1, reference);
+    for (let channel = 0; channel < 4; channel++) this.result[channel] = 0;
+    if (!this.linear) return this.addLevel(Math.ceil(clamped + 0.5) - 1, 1, reference);
     const lower = Math.floor(clamped);
     this.addLevel(lower, 1 - (clamped - lower), reference);
     if (clamped > lower) this.addLevel(lower + 1, clamped - lower, reference);
@@ -86,10 +99,14 @@ export class Sampler {
   }
 
   gather(channel: number, reference?: number): void {
-    const [x, y] = [0, 1].map((axis) => Math.floor(this.position(axis, 0) - 0.5));
+    const x = Math.floor(this.position(0, 0) - 0.5);
+    const y = Math.floor(this.position(1, 0) - 0.5);
     for (let k = 0; k < 4; k++) {
-      this.result[k] = this.value(x + (k === 1 || k === 2 ? 1 : 0), y + (k < 2 ? 1 : 0), 0, 0, channel, reference);
+      this.result.fill(0);
+      this.addTexel(x + (k === 1 || k === 2 ? 1 : 0), y + (k < 2 ? 1 : 0), 0, 0, 1, reference);
+      this.gathered[k] = this.result[channel];
     }
+    this.result.set(this.gathered);
   }
 
   private position(axis: number, level: number): number {
@@ -98,41 +115,40 @@ export class Sampler {
 
   private addLevel(level: number, weight: number, reference?: number): void {
     const { volume } = this.texture;
-    const linear = this.settings.filter === "linear";
-    const centre = linear ? 0.5 : 0;
+    const centre = this.linear ? 0.5 : 0;
     const u = this.position(0, level) - centre;
     const v = this.position(1, level) - centre;
     const w = volume ? this.position(2, level) - centre : 0;
-    const [x, y, z] = [Math.floor(u), Math.floor(v), Math.floor(w)];
-    for (let corner = 0; corner < (linear ? (volume ? 8 : 4) : 1); corner++) {
-      const [right, down, back] = [corner & 1, (corner >> 1) & 1, corner >> 2];
-      const share = linear ? (right ? u - x : 1 - u + x) * (down ? v - y : 1 - v + y) * (back ? w - z : 1 - w + z) : 1;
-      for (let channel = 0; share > 0 && channel < 4; channel++) {
-        this.result[channel] += weight * share * this.value(x + right, y + down, z + back, level, channel, reference);
-      }
+    const x = Math.floor(u);
+    const y = Math.floor(v);
+    const z = Math.floor(w);
+    if (!this.linear) return this.addTexel(x, y, z, level, weight, reference);
+    for (let corner = 0; corner < (volume ? 8 : 4); corner++) {
+      const share =
+        (corner & 1 ? u - x : 1 - u + x) * (corner & 2 ? v - y : 1 - v + y) * (corner & 4 ? w - z : 1 - w + z);
+      if (share > 0)
+        this.addTexel(x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2), level, weight * share, reference);
     }
   }
 
-  private value(x: number, y: number, z: number, level: number, channel: number, reference?: number): number {
-    const { texture, cube } = this;
-    const size = texture.size(0, level);
-    if (cube && clamp(x, size) !== x && clamp(y, size) !== y) {
-      // Three faces meet at a corner, so the fourth texel is the mean of the others.
-      const [column, row] = [clamp(x, size), clamp(y, size)];
-      const at = (u: number, v: number): number => this.value(u, v, 0, level, channel, reference);
-      return (at(column, row) + at(x, row) + at(column, y)) / 3;
+  private addTexel(x: number, y: number, z: number, level: number, weight: number, reference?: number): void {
+    const { texture, cube, result } = this;
+    let texel: number;
+    if (cube) {
+      const [column, row] = [x, y].map((index) => clamp(index, texture.size(0, level)));
+      if (column !== x && row !== y) {
+        // Three faces meet at a corner, so the fourth texel is the mean of the others.
+        this.addTexel(column, row, 0, level, weight / 3, reference);
+        this.addTexel(x, row, 0, level, weight / 3, reference);
+        return this.addTexel(column, y, 0, level, weight / 3, reference);
+      }
+      texel = this.cubeTexel(cube.face, x, y, level);
+    } else {
+      const depth = texture.volume ? this.wrap(z, 2, level) : this.layer;
+      texel = texture.locate(this.wrap(x, 0, level), this.wrap(y, 1, level), depth, level, 0);
     }
-    const texel = cube
-      ? this.cubeTexel(cube.face, x, y, level)
-      : texture.locate(
-          this.wrap(x, 0, level),
-          this.wrap(y, 1, level),
-          texture.volume ? this.wrap(z, 2, level) : this.layer,
-          level,
-          0,
-        );
-    const value = texture.channel(texel, channel);
-    return reference === undefined ? value : Number(comparisons[this.settings.compare ?? "always"](reference, value));
+    if (reference !== undefined) result[0] += this.compare(reference, texture.channel(texel, 0)) ? weight : 0;
+    else for (let channel = 0; channel < 4; channel++) result[channel] += weight * texture.channel(texel, channel);
   }
 
   /** A texel past the edge of a face lies on the next face. */
@@ -148,8 +164,9 @@ export class Sampler {
 
   private wrap(texel: number, axis: number, level: number): number {
     const size = this.texture.size(axis, level);
-    if (this.settings.address === "clamp-to-edge") return clamp(texel, size);
-    const period = this.settings.address === "repeat" ? size : 2 * size;
+    if (texel >= 0 && texel < size) return texel | 0;
+    if (this.address === "clamp-to-edge") return clamp(texel, size);
+    const period = this.address === "repeat" ? size : 2 * size;
     const within = ((texel % period) + period) % period || 0;
     return within < size ? within : period - 1 - within;
   }
