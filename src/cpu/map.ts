@@ -159,7 +159,8 @@ function run(compiled: Compiled, count: number, columns: number, input: InputRea
       fill(first, end, Math.max(1, columns));
     } catch (thrown) {
       if (!(thrown instanceof Overdue)) throw thrown;
-      const related = [{ span: program.sites.loops.all[thrown.loop], message: "This loop was running." }];
+      const span = program.sites.loops.all[thrown.loop];
+      const related = span ? [{ span, message: "This loop was running." }] : [];
       refuse(error("input", expression, tooSlow(), { related }));
     }
     for (let k = 0; k < (end - first) * width; k++) {

@@ -1,6 +1,7 @@
 import { type Diagnostic, Refusal } from "../diagnostics/diagnostic.ts";
 import { loopDidNotFinish, stepDidNotFinish } from "../diagnostics/running.ts";
 import { type Dispatch, dispatchesOf, product, type ResourceId } from "../plan/plan.ts";
+import type { Span } from "../source/span.ts";
 import type { Kernel } from "./compiler/entry.ts";
 import type { CpuJob } from "./job.ts";
 import type { Build, Kernels } from "./kernels.ts";
@@ -48,6 +49,8 @@ export class Runner {
   excused = 0;
   private sincePause = 0;
   private done = 0;
+  /** Up to when `elapsed` counts, on a clock that stands still while kernels compile. */
+  private mark = 0;
   private readonly total: number;
 
   constructor(
@@ -66,6 +69,7 @@ export class Runner {
   /** Does the steps between dispatches, and yields each pass for the caller to run. */
   *passes(): Generator<Pass> {
     const { workspace } = this;
+    this.mark = this.clock();
     for (const [step, next] of workspace.plan.steps.entries()) {
       if (next.kind === "copy") workspace.copy(next);
       else if (next.kind === "swap") workspace.swap(next.pair);
@@ -109,18 +113,34 @@ export class Runner {
     end: number,
     { until = Infinity, backwards = false } = {},
   ): Promise<number> {
-    let next = first;
-    while (next < end && this.elapsed < until) {
-      if (this.timeLeft < 0) throw new OutOfTime(stepDidNotFinish(pass.dispatch.span, this.timeout), false);
+    for (let next = first; ;) {
       if (this.sincePause > sliceMs) {
         await this.context.pause(this.done / this.total);
-        this.sincePause = 0;
+        [this.mark, this.sincePause] = [this.clock(), 0];
       }
+      const isThrough = next === end && end > first;
+      if (this.timeLeft < 0 && !isThrough)
+        throw new OutOfTime(stepDidNotFinish(pass.dispatch.span, this.timeout), false);
       const from = next;
-      next = this.slice(kernel, pass, next, end, Math.min(sliceMs, until - this.elapsed, this.timeLeft), backwards);
-      this.done += next - from;
+      try {
+        if (next === end || this.elapsed >= until) return next;
+        next = this.slice(kernel, pass, next, end, Math.min(sliceMs, until - this.elapsed, this.timeLeft), backwards);
+        this.done += next - from;
+      } finally {
+        this.account();
+      }
     }
-    return next;
+  }
+
+  private clock(): number {
+    return performance.now() - this.context.kernels.compileMs;
+  }
+
+  private account(): void {
+    const spent = this.clock() - this.mark;
+    this.mark += spent;
+    this.elapsed += spent;
+    this.sincePause += spent;
   }
 
   private slice(
@@ -145,15 +165,11 @@ export class Runner {
       if (!(thrown instanceof Overdue)) throw thrown;
       const { span } = pass.dispatch;
       const stuck = watchdog.now - workgroupStarted > this.timeout / 4;
-      const loop = sites.loops.all[thrown.loop];
+      const loop = sites.loops.all[thrown.loop] as Span | undefined;
       throw new OutOfTime(
-        stuck ? loopDidNotFinish(loop, span, this.timeout) : stepDidNotFinish(span, this.timeout),
+        stuck && loop ? loopDidNotFinish(loop, span, this.timeout) : stepDidNotFinish(span, this.timeout),
         stuck,
       );
-    } finally {
-      const spent = performance.now() - started;
-      this.elapsed += spent;
-      this.sincePause += spent;
     }
   }
 }

@@ -133,6 +133,7 @@ const domains: Record<string, string> = {
   acos: "an operand from -1 to 1",
   acosh: "an operand of at least 1",
   asin: "an operand from -1 to 1",
+  atan2: "a point other than the origin",
   atanh: "an operand between -1 and 1",
   inverseSqrt: "an operand above 0",
   log: "an operand above 0",

@@ -18,7 +18,7 @@ export interface Kernel {
 }
 
 // Dawn crashes once this is collected.
-const gpu = create([]);
+export const gpu = create([]);
 const { GPUBufferUsage, GPUMapMode } = globals as typeof globalThis;
 const engine = new CpuEngine({ progress() {}, supply: () => assert.fail("Nothing is supplied") });
 let opening: Promise<GPUDevice> | undefined;

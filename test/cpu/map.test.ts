@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fc from "fast-check";
 import { compileMap } from "../../src/cpu/map.ts";
 import { expand, list } from "../../src/data/recipe.ts";
 import { Refusal } from "../../src/diagnostics/diagnostic.ts";
@@ -106,4 +107,42 @@ describe("the expression of a directive", () => {
   checkRefused("spin()", "u32", "spin()", /did not finish in 100 ms/);
   checkRefused("bump()", "u32", "bump", /writes to `counts`/);
   checkRefused("again()", "u32", "again", /calls itself/);
+
+  it("evaluates or refuses any expression, however wrong", () => {
+    const leaves = `i 1 -1 0.5 2u 1h true x x[i] counts counts.total counts.each image TABLE SCALE seed tile P P() total
+      vec2f(1) vec3(i) vec4(0.5) vec2(true) mat2x2f() array(i,1) &x &counts.total f32 nothing`.split(/\s+/);
+    const functions =
+      `abs all array array<f32,2> arrayLength atomicAdd atomicLoad atomicStoreMax bitcast bitcast<vec2u> bool
+      bufferView<f32> clamp cross determinant dot extractBits f16 frexp ldexp mat2x2 mat2x2f mix modf now P pack2x16float
+      select subgroupAdd textureDimensions textureGather textureLoad textureNumLevels textureSampleLevel total transpose
+      u32 unpack4xI8 vec2 vec3f vec4<i32> workgroupBarrier workgroupUniformLoad sampler atomic<u32>`.split(/\s+/);
+    const { expression } = fc.letrec<{ expression: string }>((tie) => {
+      const part = tie("expression");
+      const operator = fc.constantFrom(..."+ * / % << & == < &&".split(" "));
+      return {
+        expression: fc.oneof(
+          { maxDepth: 2 },
+          fc.constantFrom(...leaves),
+          fc
+            .tuple(fc.constantFrom(...functions), fc.array(part, { maxLength: 3 }))
+            .map(([name, parts]) => `${name}(${parts})`),
+          fc.tuple(part, operator, part).map((parts) => `((${parts[0]}) ${parts[1]} (${parts[2]}))`),
+          fc.tuple(fc.constantFrom(..."-!~*&"), part).map(([sign, operand]) => `${sign}(${operand})`),
+          fc.tuple(part, part).map(([base, index]) => `(${base})[${index}]`),
+          fc.tuple(part, fc.constantFrom("x", "zw", "at", "fract", "each")).map(([base, name]) => `(${base}).${name}`),
+        ),
+      };
+    });
+    const holds = (text: string, type: string) => {
+      try {
+        compile(text, type).values(2);
+      } catch (thrown) {
+        if (!(thrown instanceof Refusal) || thrown.diagnostic.code !== "input") throw thrown;
+      }
+    };
+    fc.assert(fc.property(expression, fc.constantFrom("f32", "vec2f"), holds), {
+      seed: 1,
+      numRuns: 2000,
+    });
+  });
 });

@@ -62,6 +62,7 @@ export function zero(program: Program, type: Type, at: Span): Value {
 export function clear(program: Program, place: Stored, at: Span): void {
   const words = roundUp(4, program.layout(place.type, at).size) / 4;
   const [view, first] = [program.memories.view(place.memory, "u32"), position(place.memory, place, 4)];
+  chargeFor(program, words / 16);
   // `fill` leaves compiled code, which costs more than a short loop.
   if (words > 64) program.emit(`${view}.fill(0,${first},${first}+${words});`);
   else program.repeat(words, (word) => program.emit(`${view}[${first}+${word}]=0;`));
@@ -90,6 +91,7 @@ export function forEachPart(program: Program, places: Stored[], at: Span, visit:
   const descend = (step: (place: Stored) => Stored): void => forEachPart(program, places.map(step), at, visit);
   if (type.kind === "struct") return type.members.forEach((_, k) => descend((place) => member(program, place, k, at)));
   const { count } = program.layout(type, at) as ArrayType;
+  chargeFor(program, count);
   program.repeat(count, (index) => descend((place) => element(program, place, index, at)));
 }
 
@@ -108,6 +110,11 @@ export function accessSite(program: Program, memory: Memory, site: Omit<AccessSi
   const id = program.sites.accesses.add(site.span, variant, { ...site, variable: memory.variable! });
   if (id > 0xffff) program.lacks(site.span, "its checks on more than 65,536 loads and stores");
   return id;
+}
+
+/** A loop that copies a large array in each turn must not go long without a look at the clock. */
+function chargeFor(program: Program, turns: number): void {
+  if (turns >= 16) program.emit(`watchdog.fuel-=${Math.floor(turns)};`);
 }
 
 function position({ unit }: Memory, { base, offset }: Address, size: number): string {

@@ -5,6 +5,7 @@ import type { Module } from "../../wgsl/module.ts";
 import { calleeName, type FunctionNode } from "../../wgsl/syntax.ts";
 import type { Type } from "../../wgsl/types.ts";
 import { forEachNode, reachable } from "../../wgsl/walk.ts";
+import { noLoop } from "../runtime/watchdog.ts";
 import { load, store, zero } from "./access.ts";
 import { isCollective } from "./builtins/collectives.ts";
 import { type Atom, print } from "./code.ts";
@@ -113,6 +114,7 @@ function compileRoutine(program: Program, node: FunctionNode, values: Value[], c
   Object.assign(program, { target: { start: size, routine: true }, wanted: undefined });
   const code = program.capture(() => {
     const result = inlineFunction(program, node, formal, call);
+    program.burnFuel(size, noLoop);
     if (result.type.kind === "scalar") return program.emit(`return ${result.lanes[0]};`);
     if (result === nothing) return;
     routine.result = program.memories.allocate(result.type, call);

@@ -91,6 +91,11 @@ export class Program extends Emitter {
     this.emit({ kind: "wait", id: this.waits.push(wait) - 1 });
   }
 
+  /** Charges the watchdog for the code emitted since the size was `from`. */
+  burnFuel(from: number, loop: number): void {
+    this.emit(`if((watchdog.fuel-=${Math.ceil((this.size - from) / 500)})<0)watchdog.refuel(${loop});`);
+  }
+
   splitIfLong(): void {
     if (!this.options.splits || this.target.routine || this.size - this.target.start < splitSize) return;
     this.wait({ kind: "join" });

@@ -205,7 +205,7 @@ function loop(program: Program, node: Loop, outer: Exits): void {
   if (node.kind === "for" && node.init) statement(program, node.init, outer);
   const header = { start: node.start, end: node.kind === "loop" ? node.body.start : node.body.start - 1 };
   const site = program.sites.loops.add(node, "", header);
-  const firstWait = program.waits.length;
+  const [firstWait, start] = [program.waits.length, program.size];
   program.block((end) =>
     program.loop(() => {
       const exits = { ...outer, break: end };
@@ -216,7 +216,7 @@ function loop(program: Program, node: Loop, outer: Exits): void {
       if (mayDiverge(program.waits, firstWait)) program.wait({ kind: "join" });
       if (node.kind === "for" && node.update) statement(program, node.update, exits);
       if (node.kind === "loop" && node.continuing) statement(program, node.continuing.body, exits);
-      program.emit(`if(--watchdog.fuel<0)watchdog.refuel(${site});`);
+      program.burnFuel(start, site);
     }),
   );
 }

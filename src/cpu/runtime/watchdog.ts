@@ -2,9 +2,12 @@ const tank = 100_000;
 /** How many more turns the loops get after the deadline, to show which of them is the one that goes on. */
 const graceTurns = 1_000_000;
 
+/** In place of a loop's site, where a routine burns fuel: calls can multiply with no loop at all. */
+export const noLoop = -1;
+
 /** Thrown out of compiled code that is past its deadline. */
 export class Overdue extends Error {
-  constructor(/** The site of the outermost loop that was still turning. */ readonly loop: number) {
+  constructor(/** The site of the outermost loop that was still turning, or `noLoop`. */ readonly loop: number) {
     super("The deadline has passed");
   }
 }
@@ -40,7 +43,7 @@ export class Watchdog {
     this.turns.set(loop, (this.turns.get(loop) ?? 0) + 1);
     this.fuel = 0;
     if (--this.grace > 0 && now < this.deadline + 50) return;
-    const turning = [...this.turns].filter(([, turns]) => turns > 1).map(([site]) => site);
+    const turning = [...this.turns].filter(([site, turns]) => turns > 1 && site !== noLoop).map(([site]) => site);
     throw new Overdue(turning.length > 0 ? Math.min(...turning) : loop);
   }
 }

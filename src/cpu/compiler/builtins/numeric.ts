@@ -69,11 +69,12 @@ function split(first: (x: Atom) => string, second: (x: Atom) => string): Builtin
   };
 }
 
-const sameInJavaScript = "acos acosh asin asinh atan atanh atan2 cos cosh exp log log2 sin sinh tan tanh".split(" ");
+const sameInJavaScript = "acos acosh asin asinh atan atanh cos cosh exp log log2 sin sinh tan tanh".split(" ");
 
 export const numeric: Record<string, Builtin> = {
   ...Object.fromEntries(sameInJavaScript.map((name) => [name, calling(`Math.${name}`)])),
   abs: lanewise(([x], scalar) => (scalar === "i32" ? `abs(${x})|0` : `abs(${x})`), exact),
+  atan2: calling("Math.atan2", { undefinedIf: ([y, x]) => `${y}===0&&${x}===0` }),
   ceil: calling("ceil", exact),
   clamp: lanewise(([x, low, high]) => clamped(x, low, high), exact),
   degrees: lanewise(([x]) => `${x}*${180 / Math.PI}`),
