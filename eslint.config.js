@@ -5,7 +5,10 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 /** The code that must also run in a browser. */
-const portable = ["src/{source,wgsl,plan,instrument,data,gpu,cpu,diagnostics}{/**,.ts}", "webview/**"];
+const portable = [
+  "src/{source,wgsl,plan,instrument,data,gpu,cpu,diagnostics,advice,language,host-code,rpc}{/**,.ts}",
+  "webview/**",
+];
 
 const vscode = { regex: "^vscode$", message: "Only src/editor imports vscode." };
 const wesl = { regex: "^wesl($|/)", message: "Only src/wgsl and src/source import wesl." };

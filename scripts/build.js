@@ -16,7 +16,12 @@ const node = { ...shared, platform: "node", target: "node20", external: ["vscode
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: { extension: "src/editor/extension.ts", cli: "src/cli/main.ts", dawn: "src/lab/dawn/child.ts" },
+    entryPoints: {
+      extension: "src/editor/extension.ts",
+      cli: "src/cli/main.ts",
+      dawn: "src/lab/hosts/dawn-process.ts",
+      "cpu-worker": "src/lab/hosts/cpu-worker.ts",
+    },
     outExtension: { ".js": ".cjs" },
   }),
   build({

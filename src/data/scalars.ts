@@ -20,6 +20,9 @@ export const store: Record<Scalar, (view: DataView, offset: number, value: numbe
   bool: (view, offset, value) => view.setUint32(offset, value, true),
 };
 
+/** What a scalar holds after a number is stored in it. */
+export const rounding: Partial<Record<Scalar, (value: number) => number>> = { f32: Math.fround, f16: f16round };
+
 export function isFloat(scalar: Scalar): boolean {
   return scalar === "f32" || scalar === "f16";
 }

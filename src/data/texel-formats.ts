@@ -5,6 +5,7 @@ import { type DataType, scalarType, vectorType } from "../wgsl/data-type.ts";
 import { load, store, viewOf } from "./scalars.ts";
 
 export interface TexelFormat {
+  name: string;
   /** Bytes a texel. */
   size: number;
   channels: number;
@@ -17,8 +18,13 @@ export interface TexelFormat {
 
 /** Undefined for a format that has no plain texels, or is none at all. */
 export function texelFormat(name: string): TexelFormat | undefined {
-  if (name === "depth32float") return texelFormat("r32float");
-  if (name === "depth16unorm") return texelFormat("r16unorm");
+  const format = unnamedFormat(name);
+  return format && { name, ...format };
+}
+
+function unnamedFormat(name: string): Omit<TexelFormat, "name"> | undefined {
+  if (name === "depth32float") return { ...unnamedFormat("r32float")!, range: () => [0, 1] };
+  if (name === "depth16unorm") return unnamedFormat("r16unorm");
   if (name === "rg11b10ufloat") return packed([11, 11, 10], "ufloat");
   if (name === "rgb10a2unorm" || name === "rgb10a2uint") return packed([10, 10, 10, 2], name.slice(7));
   const parts =
@@ -135,7 +141,7 @@ function smallFloat(bits: number): ChannelCodec {
   };
 }
 
-function packed(widths: number[], encoding: string): TexelFormat {
+function packed(widths: number[], encoding: string): Omit<TexelFormat, "name"> {
   const codecs = widths.map((bits) => channelCodec(bits, encoding));
   const shifts = widths.map((_, channel) => widths.slice(0, channel).reduce((sum, bits) => sum + bits, 0));
   const masks = widths.map((bits) => 2 ** bits - 1);

@@ -18,6 +18,7 @@ export type Code =
   | "unwritten"
   | "order-dependent"
   | "subgroup-dependent"
+  | "mismatch"
   | "limit"
   | "portability"
   | "unused-binding"

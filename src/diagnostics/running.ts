@@ -55,13 +55,24 @@ export function noEngine(span: Span, reasons: string[]): Diagnostic {
   return error("device", span, `No engine can run this. ${reasons.join(" ")}`);
 }
 
-export function lacksFeature(span: Span, feature: string, adapters: string[]): Diagnostic {
-  const lack = adapters.length > 1 ? "lack" : "lacks";
+export function lacksFeature(span: Span, feature: string, adapter: string): Diagnostic {
   return error(
     "unsupported",
     span,
-    `This is valid WGSL, but it needs \`${feature}\`, which ${adapters.join(" and ")} ${lack}.`,
+    `This is valid WGSL, but it needs \`${feature}\`, which ${adapter} lacks. Try another engine.`,
   );
+}
+
+export function rejectedHere(span: Span, adapter: string, reason: string): Diagnostic {
+  return error(
+    "unsupported",
+    span,
+    `This is valid WGSL, but the compiler of ${adapter} rejects it: ${reason}. Try another engine.`,
+  );
+}
+
+export function notAnalyzed(span: Span, reason: string): Diagnostic {
+  return error("unsupported", span, `Tint accepts this, but WGSL Lab's own parser does not: ${reason}`);
 }
 
 export function ranElsewhere(span: Span, reason: string, adapter: string): Diagnostic {
@@ -102,4 +113,12 @@ export function sourceTooLarge(size: number, limit: number): Diagnostic {
 
 export function unreadable(reason: string): Diagnostic {
   return error("source", fileStart, reason);
+}
+
+export function cannotSave(span: Span, path: string, reason: string): Diagnostic {
+  return error("input", span, `Cannot save ${path}: ${reason}`);
+}
+
+export function internalError(reason: string): Diagnostic {
+  return error("unsupported", fileStart, `WGSL Lab failed on this file, which is a bug in WGSL Lab: ${reason}`);
 }

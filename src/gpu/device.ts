@@ -19,8 +19,20 @@ export async function openDevice(gpu: GPU | undefined): Promise<OpenDevice | und
   const features = [...adapter.features].filter((name) => !name.startsWith("chromium-")) as GPUFeatureName[];
   const device = await adapter.requestDevice({ requiredLimits, requiredFeatures: features });
 
-  const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
-  const name = [vendor, architecture, model].filter(Boolean).join(" ") || description || "unnamed adapter";
+  const {
+    vendor,
+    architecture,
+    device: model,
+    description,
+    isFallbackAdapter,
+    subgroupMinSize,
+    subgroupMaxSize,
+  } = adapter.info;
+  // Dawn spells the model as an identifier, such as `nvidia-h100-pcie`; a browser gives a number or nothing.
+  const words = /^0x|^$/.test(model)
+    ? [vendor, architecture]
+    : [model.replace(/-(device|llvm)-.*/, "").replaceAll("-", " ")];
+  const name = words.join(" ").trim() || description || "an unnamed adapter";
   return {
     device,
     adapter: {
@@ -29,6 +41,7 @@ export async function openDevice(gpu: GPU | undefined): Promise<OpenDevice | und
       limits: Object.fromEntries(Object.keys(defaultLimits).map((limit) => [limit, offered[limit] ?? 0])) as Limits,
       features,
       languageFeatures: [...gpu.wgslLanguageFeatures],
+      subgroupSize: subgroupMinSize === subgroupMaxSize ? subgroupMinSize : undefined,
     },
   };
 }

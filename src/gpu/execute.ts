@@ -18,7 +18,7 @@ export interface Execution {
   pipelines: Pipeline[];
   scopes: ErrorScopes;
   /** Called between submissions, with the part done. It throws to stop the job. */
-  checkpoint(progress: number): void;
+  checkpoint: (progress: number) => void;
 }
 
 /**

@@ -8,7 +8,7 @@ import type { Module } from "../wgsl/module.ts";
 import { attributeArguments } from "../wgsl/syntax.ts";
 import { isInput, type Override, type Variable } from "../wgsl/variables.ts";
 import { reachable } from "../wgsl/walk.ts";
-import { requiredFeatures } from "./features.ts";
+import { requiredFeatures } from "../plan/requirements.ts";
 import { type PipelineLayout, pipelineLayouts } from "./pipeline-layouts.ts";
 
 export interface HostInterface {
@@ -49,7 +49,7 @@ export function hostInterface(module: Module, entry?: string): HostInterface {
   variables.forEach(checkKnown);
   const buffers = variables.filter((variable) => isInput(variable) && variable.layout).map(describeBuffer);
   return {
-    features: requiredFeatures(module, variables),
+    features: [...requiredFeatures(module, variables).keys()],
     layouts: pipelineLayouts(module, entries),
     kernels: entries.filter(({ stage }) => stage === "compute").map((kernel) => describeKernel(module, kernel)),
     overrides: [...module.overrides.values()].filter(matters).map((override) => describeOverride(module, override)),

@@ -63,4 +63,6 @@ export interface Adapter {
   limits: Limits;
   features: string[];
   languageFeatures: string[];
+  /** Where it has only one. */
+  subgroupSize?: number;
 }

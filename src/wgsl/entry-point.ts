@@ -1,18 +1,20 @@
 import type { Span } from "../source/span.ts";
 import { type Access, accessOf, sitesByVariable } from "./access.ts";
 import type { OverrideValues } from "./constants.ts";
-import { roundUp } from "./data-type.ts";
+import { roundUp, withLength } from "./data-type.ts";
 import type { FunctionFacts, Site } from "./function-facts.ts";
 import { Layouts } from "./layout.ts";
 import type { Module } from "./module.ts";
 import {
   attributeArguments,
   builtinOf,
+  calleeName,
   type Declaration,
   findAttribute,
   type FunctionNode,
   nameSpan,
 } from "./syntax.ts";
+import type { DeclaredArray } from "./types.ts";
 import { type Binding, isBinding, type Override, type Variable } from "./variables.ts";
 import { reachable } from "./walk.ts";
 
@@ -85,6 +87,23 @@ export class EntryPoint {
         const layout = variable.layout ?? layouts.of(variable.type);
         return { variable, size: layout && roundUp(16, layout.size) };
       });
+  }
+
+  /** The least size in bytes that a buffer must be bound with. For an untyped `buffer`, its views decide. */
+  minimumSize({ type, layout, declaration }: Variable): number | undefined {
+    const { untyped, countExpression } = type as DeclaredArray;
+    if (!untyped || countExpression) return layout?.size;
+    const { constants, layouts, types } = this.module;
+    const views = this.uses
+      .find(({ variable }) => variable.declaration === declaration)
+      ?.sites.flatMap(({ call }) => (call && /^buffer(Array)?View$/.test(calleeName(call)) ? call : []));
+    const needs = (views ?? []).map(({ function: callee, templateArgs, arguments: [, offset, size] }) => {
+      const viewed = layouts.of(types.named((callee.kind === "type" ? callee.templateParams : templateArgs)?.[0]));
+      return (
+        (constants.number(offset) ?? 0) + Math.max(constants.number(size) ?? 0, viewed ? withLength(viewed, 1).size : 0)
+      );
+    });
+    return Math.max(0, ...needs);
   }
 
   builtinInputs(): BuiltinInput[] {

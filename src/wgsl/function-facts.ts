@@ -1,3 +1,4 @@
+import type { Span } from "../source/span.ts";
 import type { Names } from "./names.ts";
 import {
   type Call,
@@ -17,6 +18,8 @@ export interface FunctionFacts {
   sites: Site[];
   calls: UserCall[];
   builtinCalls: Call[];
+  /** The uses of language extensions that only following pointers and handles reveals. */
+  extensions: { name: string; span: Span }[];
 }
 
 /** `update` reads and writes; `sample` reads a texture through a sampler; `measure` takes only a size. */
@@ -34,24 +37,28 @@ export interface Site extends Place {
   atomic: boolean;
   /** The whole expression that is loaded, stored or measured. */
   expression: Expression;
+  /** The built-in function that makes the access, if one does. */
+  call?: Call;
 }
 
 export interface UserCall {
   node: Call;
   callee: Declaration;
   /** For each argument, the place that it points to. */
-  pointees: (Place | undefined)[];
+  pointees: (View | undefined)[];
 }
 
 /** A place and whether the expression is a pointer or handle to it, so that naming it loads nothing. */
 interface View extends Place {
   indirect: boolean;
+  /** It is less than the whole of its root. */
+  partial?: boolean;
   /** Members of a `bufferView` are no members of the variable. */
   reinterpreted?: boolean;
 }
 
 export function gatherFacts(node: FunctionNode, names: Names, types: Types): FunctionFacts {
-  const facts: FunctionFacts = { node, sites: [], calls: [], builtinCalls: [] };
+  const facts: FunctionFacts = { node, sites: [], calls: [], builtinCalls: [], extensions: [] };
   const aliases = new Map<Declaration, View>();
   for (const { name } of node.params) {
     const root = name.decl.ident;
@@ -60,8 +67,9 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
       aliases.set(root, { root, path: "", indirect: true });
   }
 
-  const record = (view: View | undefined, kind: AccessKind, expression: Expression, atomic = false): void => {
-    if (view) facts.sites.push({ root: view.root, path: view.path, kind, atomic, expression });
+  const record = (view: View | undefined, kind: AccessKind, expression: Expression, call?: Call): void => {
+    const atomic = call !== undefined && calleeName(call).startsWith("atomic");
+    if (view) facts.sites.push({ root: view.root, path: view.path, kind, atomic, expression, call });
   };
 
   /** Evaluates for its value: a reference is loaded, a pointer or handle is returned. */
@@ -82,21 +90,16 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
       }
       case "parenthesized-expression":
         return viewOf(expression.expression);
-      case "component-expression": {
-        const base = viewOf(expression.base);
-        load(expression.access);
-        return base?.indirect ? { ...base, indirect: false } : base;
-      }
+      case "component-expression":
       case "component-member-expression": {
         const base = viewOf(expression.base);
+        const indexed = expression.kind === "component-expression";
+        if (indexed) load(expression.access);
         if (!base) return undefined;
-        const { root, reinterpreted } = base;
-        return {
-          root,
-          reinterpreted,
-          indirect: false,
-          path: reinterpreted ? "" : `${base.path}.${expression.access.name}`,
-        };
+        if (base.indirect) facts.extensions.push({ name: "pointer_composite_access", span: expression });
+        const { root, path, reinterpreted } = base;
+        const inner = indexed || reinterpreted ? path : `${path}.${expression.access.name}`;
+        return { root, path: inner, indirect: false, partial: true, reinterpreted };
       }
       case "unary-expression": {
         const { value: operator } = expression.operator;
@@ -121,11 +124,9 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
     }
     facts.builtinCalls.push(node);
     const name = calleeName(node);
+    pointees.forEach((view, index) => view && record(view, builtinAccess(name), node.arguments[index], node));
     if (name === "bufferView" || name === "bufferArrayView")
       return pointees[0] && { ...pointees[0], reinterpreted: true };
-    pointees.forEach(
-      (view, index) => view && record(view, builtinAccess(name), node.arguments[index], name.startsWith("atomic")),
-    );
   };
 
   const visit = (statement: Node): void => {
@@ -133,6 +134,8 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
       case "assign":
         if (statement.lhs.kind !== "phony") {
           record(viewOf(statement.lhs), statement.op.value === "=" ? "write" : "update", statement.lhs);
+          if (isSwizzle(statement.lhs, types))
+            facts.extensions.push({ name: "swizzle_assignment", span: statement.lhs });
         }
         return void load(statement.rhs);
       case "increment":
@@ -140,7 +143,11 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
         return record(viewOf(statement.target), "update", statement.target);
       case "let": {
         const view = statement.init && load(statement.init);
-        if (view) aliases.set(statement.name.decl.ident, view);
+        if (!view) return;
+        aliases.set(statement.name.decl.ident, view);
+        const { kind } = types.ofDeclaration(view.root);
+        if (kind === "texture" || kind === "sampler")
+          facts.extensions.push({ name: "texture_and_sampler_let", span: statement });
         return;
       }
       case "ref":
@@ -160,9 +167,16 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
   return facts;
 }
 
+function isSwizzle(target: Expression, types: Types): boolean {
+  if (target.kind !== "component-member-expression" || !/^([xyzw]{2,4}|[rgba]{2,4})$/.test(target.access.name))
+    return false;
+  const base = types.of(target.base);
+  return (base.kind === "ptr" ? base.elem : base).kind === "vector";
+}
+
 /** What a built-in function does to the pointer, texture or sampler that it is given. */
 function builtinAccess(name: string): AccessKind {
-  if (/^(arrayLength|bufferLength|textureDimensions|textureNum)/.test(name)) return "measure";
+  if (/^(arrayLength|buffer|textureDimensions|textureNum)/.test(name)) return "measure";
   if (/^(textureStore|atomicStore$)/.test(name)) return "write";
   if (/^texture(Sample|Gather)/.test(name)) return "sample";
   return name.startsWith("atomic") && name !== "atomicLoad" ? "update" : "read";

@@ -8,9 +8,12 @@ export type Snippet = { expression: Expression; uses: Set<Declaration> } | { err
 
 const prefix = "const x = ";
 
+/** `pass` is a reserved word in WGSL, so the parser sees another name of the same length. */
+const passStandIn = "p\u00aass";
+
 /** Parses an expression that stands in a directive at offset `start`, and resolves its names at module scope. */
 export function parseSnippet(module: Module, text: string, start: number): Snippet {
-  const { nodes, errors } = parse(`${prefix}${text}\n;`);
+  const { nodes, errors } = parse(`${prefix}${text.replace(/\bpass\b/g, passStandIn)}\n;`);
   const [node] = nodes;
   if (errors.length > 0 || nodes.length !== 1 || node.kind !== "const" || !node.init) {
     return { error: { start, end: start + text.length, message: errors[0]?.message ?? "Expected one expression" } };
@@ -22,6 +25,7 @@ export function parseSnippet(module: Module, text: string, start: number): Snipp
   try {
     forEachNode(node.init, (part) => {
       shift(part);
+      if (part.kind === "ref" && part.ident.originalName === passStandIn) part.ident.originalName = "pass";
       if (part.kind === "component-member-expression") shift(part.access);
       if (part.kind === "unary-expression") shift(part.operator);
       if (part.kind === "binary-expression") {

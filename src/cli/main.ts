@@ -1,0 +1,76 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
+import { type CommandName, execute, type Options, UsageError } from "./execute.ts";
+
+function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number above 0.");
+  return Number(text);
+}
+
+function valueCount(text: string): number {
+  if (text !== "all" && !/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number or `all`.");
+  return text === "all" ? Infinity : Number(text);
+}
+
+const program = new Command("wgsl-lab")
+  .description("Check, inspect, run and test WGSL compute shaders, with no host code.")
+  .version(version)
+  .showHelpAfterError("(Add --help for the usage.)")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+
+function command(name: CommandName, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("<path...>", "WGSL files, or folders to search for them")
+    .option(
+      "-d, --directive <text>",
+      "as if `//@ TEXT` ended each selected case; repeatable",
+      (text, earlier: string[] = []) => [...earlier, text],
+    )
+    .option("--entry <name>", "only the cases that run this entry point")
+    .option("--case <title>", "only the case with this title")
+    .addOption(new Option("--engine <engine>", "where kernels run").choices(["auto", "gpu", "cpu"]).default("auto"))
+    .addOption(
+      new Option("--target <devices>", "whose limits to warn about")
+        .choices(["default", "compatibility", "adapter"])
+        .default("default"),
+    )
+    .option("--json", "print one JSON object for each file")
+    .action(async (paths: string[], options: Options, self: Command) => {
+      try {
+        process.exitCode = (await execute(name, paths, options)) ? 0 : 1;
+      } catch (thrown) {
+        if (!(thrown instanceof UsageError)) throw thrown;
+        self.error(`error: ${thrown.message}`);
+      }
+    });
+}
+
+function running(name: CommandName, description: string): Command {
+  return command(name, description)
+    .option("--checks", "look for races, accesses out of bounds and NaN on the CPU engine (default)")
+    .option("--no-checks", "do not")
+    .option("--timeout <seconds>", "how long a case's steps may take", positive, 2)
+    .option("--max-memory <MiB>", "how large a case's resources may be", positive, 2048)
+    .option("--until <step>", "stop after this step, counted from 1", valueCount)
+    .option("--values <count>", "scalars to print of each output, or `all` (default: 8; 1024 with --json)", valueCount)
+    .option("--out <folder>", "save the outputs there")
+    .addOption(
+      new Option("--format <format>", "of saved outputs")
+        .choices(["npy", "csv", "tsv", "json", "png", "bin"])
+        .default("npy"),
+    );
+}
+
+command("check", "report what is wrong, without running anything");
+command("inspect", "list the entry points and their bindings").addOption(
+  new Option("--host <language>", "print host code instead").choices(["typescript", "rust"]).conflicts("json"),
+);
+running("run", "run cases and print their outputs");
+running("test", "run the cases that have expectations").option("--junit <file>", "write a JUnit report");
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", () => process.exit());
+void program.parseAsync();

@@ -1,0 +1,44 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join, parse } from "node:path";
+import type { DataFormat } from "../data/files/write.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { cannotSave } from "../diagnostics/running.ts";
+import { messageOf } from "../diagnostics/wording.ts";
+import type { Result } from "../lab/result.ts";
+import { encodeResource, fileNameFor } from "../lab/save.ts";
+
+/** Saves outputs as `NAME.FORMAT`, in folders for the file and the case where there are several. */
+export class OutputFolder {
+  private readonly used = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly format: DataFormat,
+    private readonly severalFiles: boolean,
+  ) {}
+
+  async save({ data, shader, selected }: Result, severalCases: boolean): Promise<Diagnostic[]> {
+    const folders = [...(this.severalFiles ? [parse(shader.path).name] : []), ...(severalCases ? [selected.name] : [])];
+    const failures: Diagnostic[] = [];
+    for (const id of data?.planned.outputs ?? []) {
+      const { name, span } = data!.resource(id);
+      const path = this.unused(join(this.folder, ...folders.map(fileNameFor), name));
+      try {
+        const contents = await encodeResource(data!, id, "after", this.format);
+        await mkdir(dirname(path), { recursive: true });
+        await writeFile(path, contents);
+      } catch (thrown) {
+        failures.push(cannotSave(span, path, messageOf(thrown)));
+      }
+    }
+    return failures;
+  }
+
+  /** No output replaces another of the same command, even on a disk that ignores letter case. */
+  private unused(stem: string): string {
+    let path = `${stem}.${this.format}`;
+    for (let copy = 2; this.used.has(path.toLowerCase()); copy++) path = `${stem}-${copy}.${this.format}`;
+    this.used.add(path.toLowerCase());
+    return path;
+  }
+}

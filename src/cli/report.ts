@@ -1,0 +1,170 @@
+// What the command line says about one file. With `--json` it is printed as it stands.
+import type { Code, Diagnostic, Severity } from "../diagnostics/diagnostic.ts";
+import type { Data, Result } from "../lab/result.ts";
+import type { ResourceId } from "../plan/plan.ts";
+import type { Source } from "../source/source.ts";
+import type { Span } from "../source/span.ts";
+import { describeAccess } from "../wgsl/access.ts";
+import { scalarCount } from "../wgsl/data-type.ts";
+import type { EntryPoint } from "../wgsl/entry-point.ts";
+import type { AccessMode, AddressSpace, Slot } from "../wgsl/variables.ts";
+
+export interface FileReport {
+  file: string;
+  diagnostics: DiagnosticReport[];
+  entryPoints?: EntryPointReport[];
+  cases?: CaseReport[];
+}
+
+interface Place {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface DiagnosticReport extends Place {
+  severity: Severity;
+  code: Code;
+  message: string;
+  related: (Place & { message: string })[];
+  /** The titles of the editor's quick fixes. */
+  fixes: string[];
+}
+
+export interface EntryPointReport {
+  name: string;
+  /** Null for a dimension that rests on an override with no value. */
+  workgroupSize: (number | null)[];
+  workgroupMemory: number | null;
+  bindings: VariableReport[];
+  immediates: VariableReport[];
+  overrides: { name: string; type: string; hasDefault: boolean }[];
+}
+
+export interface VariableReport extends Partial<Slot> {
+  name: string;
+  type: string;
+  space: AddressSpace;
+  declared: AccessMode;
+  reads: boolean;
+  writes: boolean;
+  atomic: boolean;
+  access: string;
+  minSize?: number;
+}
+
+export interface CaseReport {
+  name: string;
+  engine?: "gpu" | "cpu";
+  adapter?: string;
+  ok: boolean;
+  ms?: number;
+  compileMs?: number;
+  submissions?: number;
+  peakMemory?: number;
+  /** What the checks covered. */
+  checked?: string;
+  guessed: string[];
+  printed: never[];
+  outputs: Record<string, OutputReport>;
+}
+
+export interface OutputReport {
+  type: string;
+  shape?: number[];
+  length: number;
+  changed: number;
+  /** How many there are in all. */
+  scalars: number;
+  values: (number | string)[];
+}
+
+export function reportDiagnostic(
+  source: Source,
+  { severity, code, message, span, related, fixes }: Diagnostic,
+): DiagnosticReport {
+  const place = (at: Span): Place => {
+    const { file, start, end } = source.locate(at);
+    return { file, ...start, endLine: end.line, endColumn: end.column };
+  };
+  return {
+    ...place(span),
+    severity,
+    code,
+    message,
+    related: related.map((note) => ({ ...place(note.span), message: note.message })),
+    fixes: fixes.map(({ title }) => title),
+  };
+}
+
+export function reportEntryPoint(kernel: EntryPoint, overrides: ReadonlyMap<string, number>): EntryPointReport {
+  const describe = (use: EntryPoint["uses"][number]): VariableReport => {
+    const { name, typeName, space, mode, slot } = use.variable;
+    const { reads, writes, atomic } = use;
+    return {
+      ...slot,
+      name,
+      type: typeName,
+      space,
+      declared: mode,
+      reads,
+      writes,
+      atomic,
+      access: describeAccess(use),
+      minSize: kernel.minimumSize(use.variable),
+    };
+  };
+  const memory = kernel.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
+  return {
+    name: kernel.name,
+    workgroupSize: kernel.workgroupSize(overrides).map((size) => size ?? null),
+    workgroupMemory: Number.isNaN(memory) ? null : memory,
+    bindings: kernel.bindings.map(describe),
+    immediates: kernel.uses.filter(({ variable }) => variable.space === "immediate").map(describe),
+    overrides: kernel.overrides.map(({ name, scalar, hasDefault }) => ({ name, type: scalar, hasDefault })),
+  };
+}
+
+export async function reportCase(result: Result, values: number): Promise<CaseReport> {
+  const { selected, engine, adapter, statistics, planned, data, checks } = result;
+  const outputs = await Promise.all(
+    (data?.planned.outputs ?? []).map(
+      async (id) => [data!.resource(id).name, await reportOutput(data!, id, values)] as const,
+    ),
+  );
+  return {
+    name: selected.name,
+    engine: engine && (engine === "cpu" ? engine : "gpu"),
+    adapter: adapter?.name,
+    ok: result.ok,
+    ms: statistics?.runMs,
+    compileMs: statistics?.compileMs,
+    submissions: statistics?.submissions,
+    peakMemory: statistics?.peakMemory,
+    checked: checks?.coverage.statement,
+    guessed: planned?.guesses.map(({ text }) => text) ?? [],
+    printed: [],
+    outputs: Object.fromEntries(outputs),
+  };
+}
+
+async function reportOutput(data: Data, id: ResourceId, limit: number): Promise<OutputReport> {
+  const resource = data.resource(id);
+  const [{ length, changed }, scalars] = await Promise.all([
+    data.query(id, { kind: "summary", moment: "after" }),
+    data.scalars(id, "after", limit),
+  ]);
+  const values: OutputReport["values"] = Array.from(scalars, (value) =>
+    Number.isFinite(value) ? value : String(value),
+  );
+  return {
+    type: resource.kind === "texture" ? resource.format : resource.type.name,
+    shape: resource.shape,
+    length,
+    changed,
+    scalars: scalarCount(resource.type),
+    values,
+  };
+}

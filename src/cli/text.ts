@@ -1,0 +1,119 @@
+// A report as text for people.
+import { styleText } from "node:util";
+import { formatScalar } from "../data/format.ts";
+import { bytes, count, duration, plural } from "../diagnostics/wording.ts";
+import type { CaseReport, DiagnosticReport, EntryPointReport, FileReport, OutputReport } from "./report.ts";
+
+const colors = { error: "red", warning: "yellow", info: "blue" } as const;
+const maxQuoted = 160;
+
+function styled(style: Parameters<typeof styleText>[0], text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+}
+
+/** A shader's text must not be able to drive the terminal. */
+function plain(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
+}
+
+/** `lines` has the source line of each diagnostic. */
+export function renderReport(
+  { file, diagnostics, entryPoints = [], cases = [] }: FileReport,
+  lines: string[],
+  details: boolean,
+): string {
+  return [
+    ...diagnostics.flatMap((diagnostic, index) => renderDiagnostic(diagnostic, lines[index])),
+    ...entryPoints.flatMap((entry) => renderEntryPoint(file, entry)),
+    ...cases.flatMap((report) => renderCase(file, report, details)),
+  ].join("\n");
+}
+
+function renderDiagnostic(diagnostic: DiagnosticReport, source: string): string[] {
+  const { file, line, column, endLine, endColumn, severity, code, message, related, fixes } = diagnostic;
+  const skipped = source.length > maxQuoted ? Math.max(0, column - maxQuoted / 2) : 0;
+  const quoted = source.slice(skipped, skipped + maxQuoted);
+  const indent = [...quoted.slice(0, column - 1 - skipped)]
+    .map((character) => (character === "\t" ? "\t" : character.length > 1 ? "  " : " "))
+    .join("");
+  const width = Math.min(quoted.length + 1, endLine > line ? Infinity : endColumn - skipped) - (column - skipped);
+  return [
+    `${styled("bold", plain(`${file}:${line}:${column}:`))} ${styled(colors[severity], `${severity} [${code}]`)} ${plain(message)}`,
+    ...(width > 0 ? [`    ${plain(quoted)}`, `    ${indent}${styled(colors[severity], "^".repeat(width))}`] : []),
+    ...related.map((note) => plain(`  ${note.file}:${note.line}:${note.column}: ${note.message}`)),
+    ...fixes.map((title) => plain(`  fix: ${title}`)),
+  ];
+}
+
+function renderEntryPoint(
+  file: string,
+  { name, workgroupSize, workgroupMemory, bindings, immediates, overrides }: EntryPointReport,
+): string[] {
+  const memory =
+    workgroupMemory === 0
+      ? ""
+      : `, ${workgroupMemory === null ? "?" : count(workgroupMemory)} bytes of workgroup memory`;
+  const rows = [
+    ...[...bindings, ...immediates].map((variable) => [
+      variable.group === undefined ? "" : `${variable.group}:${variable.binding}`,
+      variable.name,
+      variable.type,
+      variable.space === "handle"
+        ? variable.declared
+        : variable.space === "storage"
+          ? `storage, ${variable.declared}`
+          : variable.space,
+      variable.access,
+      variable.minSize === undefined ? "" : `min. ${count(variable.minSize)} B`,
+    ]),
+    ...overrides.map((override) => [
+      "",
+      override.name,
+      override.type,
+      "override",
+      override.hasDefault ? "" : "no default",
+    ]),
+  ];
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return [
+    `${styled("bold", plain(`${file}: ${name}`))}  workgroup ${workgroupSize.map((size) => size ?? "?").join(" × ")}${memory}`,
+    ...rows.map((row) =>
+      plain(`  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")}`.trimEnd()),
+    ),
+  ];
+}
+
+function renderCase(
+  file: string,
+  { name, ok, adapter, ms, compileMs, submissions, peakMemory, checked, guessed, outputs }: CaseReport,
+  details: boolean,
+): string[] {
+  const figures =
+    ms === undefined
+      ? []
+      : [
+          duration(ms),
+          `compiled in ${duration(compileMs ?? 0)}`,
+          ...(submissions ? [plural(submissions, "submission")] : []),
+          bytes(peakMemory ?? 0),
+        ];
+  const head = `${ok ? styled("green", "ok") : styled("red", "FAILED")} ${styled("bold", plain(`${file}: ${name}`))}`;
+  const lines = [`${head}${adapter ? styled("dim", `  ${[adapter, ...figures].join(", ")}`) : ""}`];
+  if (!details) return lines;
+  return [
+    ...lines,
+    ...guessed.map((text) => styled("dim", plain(`  guessed ${text}`))),
+    ...Object.entries(outputs).map(([output, report]) => plain(`  ${output}: ${renderOutput(report)}`)),
+    ...(checked ? [styled("dim", `  ${checked}`)] : []),
+  ];
+}
+
+function renderOutput({ type, length, changed, values, scalars }: OutputReport): string {
+  // Every f32 is told apart by its shortest digits; a number that is no f32 is an integer and stays whole.
+  const shown = values.map((value) =>
+    typeof value === "string" || (Number.isInteger(value) && Math.abs(value) <= 2 ** 32)
+      ? value
+      : formatScalar(value, "f32"),
+  );
+  return `${type}, ${count(changed)} of ${plural(length, "element")} changed${shown.length > 0 ? `: ${shown.join(", ")}${values.length < scalars ? ", …" : ""}` : ""}`;
+}

@@ -1,0 +1,75 @@
+import { cpuAdapter, type CpuService } from "../cpu/job.ts";
+import { messageOf } from "../diagnostics/wording.ts";
+import type { GpuService } from "../gpu/job.ts";
+import type { Adapter, Client } from "../plan/engine.ts";
+import { Host, type Launcher, type Link } from "./hosts/host.ts";
+import type { EngineKind } from "./result.ts";
+
+/** `gpu` is any engine but the CPU's. */
+export type EngineChoice = "auto" | "gpu" | EngineKind;
+
+export interface Launchers {
+  compiler: Launcher;
+  native: Launcher;
+  cpu: Launcher;
+  /** Only in an editor. */
+  webview?: Launcher;
+}
+
+export type Candidate = { adapter: Adapter } & (
+  { kind: "webview" | "native"; link: Link<GpuService> } | { kind: "cpu"; link: Link<CpuService> }
+);
+
+const titles = { webview: "The webview", native: "Dawn" };
+
+/** The engines that a lab can use, each started when it is first asked for. */
+export class Engines {
+  readonly compiler: Host<GpuService>;
+  readonly native: Host<GpuService>;
+  readonly cpu: Host<CpuService>;
+  private readonly webview?: Host<GpuService>;
+  private readonly adapters = new WeakMap<Link<GpuService>, Promise<Adapter | undefined>>();
+
+  constructor(launchers: Launchers, client: Client) {
+    this.compiler = new Host(launchers.compiler, client);
+    this.native = new Host(launchers.native, client);
+    this.cpu = new Host(launchers.cpu, client);
+    this.webview = launchers.webview && new Host(launchers.webview, client);
+  }
+
+  /** In the order of preference. */
+  kinds(choice: EngineChoice): EngineKind[] {
+    const gpus: EngineKind[] = this.webview ? ["webview", "native"] : ["native"];
+    return choice === "auto" ? [...gpus, "cpu"] : choice === "gpu" ? gpus : [choice];
+  }
+
+  /** Starts an engine, or says in a sentence why it cannot be had. */
+  async candidate(kind: EngineKind): Promise<Candidate | string> {
+    if (kind === "cpu") return { kind, link: this.cpu.open(), adapter: cpuAdapter };
+    try {
+      const link = this[kind]?.open();
+      if (!link) return "There is no webview here.";
+      if (!this.adapters.has(link)) this.adapters.set(link, link.service.describe());
+      const adapter = await this.adapters.get(link)!.catch((thrown: unknown) => {
+        this.adapters.delete(link);
+        throw thrown;
+      });
+      return adapter ? { kind, link, adapter } : `${titles[kind]} has no WebGPU adapter.`;
+    } catch (thrown) {
+      return messageOf(thrown);
+    }
+  }
+
+  /** The adapter that a run would get, as far as can be told without opening a panel. */
+  async adapterAtHand(choice: EngineChoice): Promise<Adapter | undefined> {
+    for (const kind of this.kinds(choice)) {
+      const candidate =
+        kind === "cpu" || (kind === "webview" && !this.webview?.isOpen) ? "" : await this.candidate(kind);
+      if (typeof candidate !== "string") return candidate.adapter;
+    }
+  }
+
+  close(): void {
+    for (const host of [this.compiler, this.native, this.cpu, this.webview]) host?.close();
+  }
+}

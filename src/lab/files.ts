@@ -1,0 +1,95 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { LRUCache } from "lru-cache";
+import type { DataFile, Target } from "../data/files/read.ts";
+import { bytes, messageOf } from "../diagnostics/wording.ts";
+import type { Case } from "../plan/cases.ts";
+import type { LoadedFile } from "../plan/deferred.ts";
+import type { Value } from "../plan/directives/syntax.ts";
+
+const maxFileSize = 2 ** 31 - 1;
+
+/** Reads the data files that directives name, and keeps them until they change. */
+export class DataFiles {
+  private readonly cache = new LRUCache<string, LoadedFile>({ max: 64, maxSize: 2 ** 30 });
+
+  /** By their paths as written, which start from the shader's folder. Only files below one of `roots` are read. */
+  async load(cases: readonly Case[], shader: string, roots: readonly string[]): Promise<Map<string, LoadedFile>> {
+    const paths = [...new Set(cases.flatMap(filesOf))];
+    return new Map(
+      await Promise.all(
+        paths.map(
+          async (path) => [path, await this.read(resolve(dirname(shader), path.replaceAll("\\", "/")), roots)] as const,
+        ),
+      ),
+    );
+  }
+
+  private async read(path: string, roots: readonly string[]): Promise<LoadedFile> {
+    const outside = { error: `it is not below ${roots.join(" or ") || "a trusted workspace folder"}.` };
+    try {
+      const realRoots = await Promise.all(roots.map((root) => realpath(root)));
+      // Before any look at the disk, so that a shader cannot even learn what exists elsewhere.
+      if (![...roots, ...realRoots].some((root) => isBelow(root, path))) return outside;
+      const real = await realpath(path);
+      if (!realRoots.some((root) => isBelow(root, real))) return outside;
+      const status = await stat(real);
+      if (!status.isFile()) return { error: "it is not a file." };
+      if (status.size > maxFileSize)
+        return { error: `it has ${bytes(status.size)}, and a data file may have less than ${bytes(maxFileSize)}.` };
+      const version = [path, status.size, status.mtimeMs, status.ctimeMs].join(" ");
+      const file = this.cache.get(version) ?? (await decoder(path, await readFile(real), version));
+      this.cache.set(version, file, { size: 1 + 2 * status.size });
+      return file;
+    } catch (thrown) {
+      return { error: describeFailure(thrown) };
+    }
+  }
+}
+
+export function describeFailure(thrown: unknown): string {
+  const reasons: Record<string, string> = {
+    ENOENT: "there is no such file.",
+    EACCES: "permission to read it is denied.",
+  };
+  return reasons[(thrown as NodeJS.ErrnoException).code ?? ""] ?? `${messageOf(thrown)}.`;
+}
+
+async function decoder(path: string, contents: Uint8Array, version: string): Promise<LoadedFile> {
+  // The libraries for the formats load only for shaders that use files.
+  const { DataFileError, readDataFile } = await import("../data/files/read.ts");
+  const decoded = new LRUCache<string, DataFile | { error: string }>({ max: 4 });
+  const decode = (target: Target): DataFile | { error: string } => {
+    try {
+      return readDataFile(path, contents, target);
+    } catch (thrown) {
+      if (thrown instanceof DataFileError) return { error: thrown.message };
+      throw thrown;
+    }
+  };
+  return {
+    version,
+    decode(target) {
+      const key = JSON.stringify([target.type, target.texture?.name]);
+      if (!decoded.has(key)) decoded.set(key, decode(target));
+      return decoded.get(key)!;
+    },
+  };
+}
+
+function isBelow(root: string, path: string): boolean {
+  const way = relative(root, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The paths that a case's lines name. */
+export function filesOf({ directives }: Case): string[] {
+  const assignments = directives.flatMap((line) => (line.kind === "run" ? line.with : "target" in line ? line : []));
+  return assignments.flatMap(({ value }) => pathsIn(value));
+}
+
+function pathsIn(value: Value): string[] {
+  if (value.kind === "file") return [value.path.text];
+  if (value.kind === "texture") return pathsIn(value.contents);
+  return value.kind === "record" ? value.fields.flatMap((field) => pathsIn(field.value)) : [];
+}

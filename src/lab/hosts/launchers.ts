@@ -1,0 +1,47 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { Worker } from "node:worker_threads";
+import type { Launcher } from "./host.ts";
+import { pipeChannel } from "./pipe.ts";
+
+/** `bundles` is the folder that the product was built into; `node` gives the program to start. */
+export function dawnLauncher(
+  bundles: string,
+  role: "compiler" | "gpu",
+  node: () => string = () => process.execPath,
+): Launcher {
+  return (ended) => {
+    const program = node();
+    const child = spawn(program, [join(bundles, "dawn.cjs"), role], {
+      stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+      // An editor's own program is Electron, which behaves as Node only when told to.
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: undefined },
+      windowsHide: true,
+    });
+    let complaints = "";
+    child.stderr?.on("data", (text: Buffer) => (complaints = (complaints + text.toString()).slice(-4000)));
+    child.on("error", (error) => ended(`Dawn could not be started with \`${program}\` (${error.message}).`));
+    child.on("close", (status, signal) => {
+      const cause = /^\w*Error\b.*/m.exec(complaints)?.[0] ?? signal ?? `status ${status}`;
+      ended(`The Dawn process ended (${cause}).`);
+    });
+    const [requests, replies] = child.stdio.slice(3) as [Writable, Readable];
+    // A broken pipe is reported as the end of the process.
+    for (const pipe of [requests, replies]) pipe.on("error", () => undefined);
+    return { ...pipeChannel(replies, requests), kill: () => void child.kill("SIGKILL") };
+  };
+}
+
+export function cpuLauncher(bundles: string): Launcher {
+  return (ended) => {
+    const worker = new Worker(join(bundles, "cpu-worker.cjs"), { execArgv: [] });
+    worker.on("error", (error) => ended(`The CPU engine failed (${error.message}).`));
+    worker.on("exit", () => ended("The CPU engine's thread ended."));
+    return {
+      post: (message) => worker.postMessage(message),
+      listen: (receive) => worker.on("message", receive),
+      kill: () => void worker.terminate(),
+    };
+  };
+}

@@ -1,0 +1,87 @@
+import type { Scalars } from "../data/scalars.ts";
+import { Refusal } from "../diagnostics/diagnostic.ts";
+import type { Client, Engine, Job, Outcome, Progress } from "../plan/engine.ts";
+import type { PlannedCase } from "../plan/planner.ts";
+import type { Link } from "./hosts/host.ts";
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+interface Running extends JobOptions {
+  planned: PlannedCase;
+  watchdog: NodeJS.Timeout;
+  refusal?: Refusal;
+}
+
+/** An engine that says nothing for this much longer than a job may take has hung, most likely in a driver's compiler. */
+const patience = 60_000;
+/** How long a cancelled job may take to stop before its engine is killed. */
+const grace = 500;
+
+/** Sees jobs through on engines in other processes, and answers those engines' calls. */
+export class Jobs implements Client {
+  private readonly running = new Map<number, Running>();
+  private nextId = 1;
+
+  progress(job: number, progress: Progress): void {
+    // A job that waits behind this one has not hung either.
+    for (const { watchdog } of this.running.values()) watchdog.refresh();
+    this.running.get(job)?.onProgress?.(progress);
+  }
+
+  supply(job: number, key: string): Promise<Scalars> {
+    const running = this.running.get(job);
+    if (!running) throw new Error("The job was cancelled.");
+    try {
+      return Promise.resolve(running.planned.resources.supply(key));
+    } catch (thrown) {
+      // Only a message would survive the way to the engine and back.
+      if (thrown instanceof Refusal) running.refusal = thrown;
+      throw thrown;
+    }
+  }
+
+  /** Rejects if the engine dies, and refuses if an input cannot be made. A cancelled job returns at once. */
+  async run<J extends Job, O extends Outcome>(
+    link: Link<Engine<J>>,
+    planned: PlannedCase,
+    parts: Omit<J, "id" | "plan">,
+    options: JobOptions,
+  ): Promise<{ id: number; outcome: O | { status: "cancelled" } }> {
+    const id = this.nextId++;
+    const engine = link.service as unknown as Engine<J>;
+    const { signal } = options;
+    if (signal?.aborted) return { id, outcome: { status: "cancelled" } };
+    const watchdog = setTimeout(
+      () => link.close("The engine stopped answering."),
+      Math.min(2 ** 31 - 1, 2 * parts.timeout + patience),
+    );
+    const running: Running = { ...options, planned, watchdog };
+    this.running.set(id, running);
+    const answered = engine.run({ ...parts, id, plan: planned.plan } as J) as Promise<O>;
+
+    let abandon!: () => void;
+    const abandoned = new Promise<{ status: "cancelled" }>((resolve) => {
+      abandon = (): void => {
+        resolve({ status: "cancelled" });
+        const killer = link.killable
+          ? setTimeout(() => link.close("The engine was stopped to cancel a run."), grace)
+          : undefined;
+        // The job may have finished just then.
+        void Promise.allSettled([engine.cancel(id), answered.then(() => engine.release(id))]).then(() =>
+          clearTimeout(killer),
+        );
+      };
+    });
+    signal?.addEventListener("abort", abandon);
+    const [settled] = await Promise.allSettled([Promise.race([answered, abandoned])]);
+    signal?.removeEventListener("abort", abandon);
+    clearTimeout(watchdog);
+    this.running.delete(id);
+    if (running.refusal) throw running.refusal;
+    if (settled.status === "rejected") throw settled.reason;
+    return { id, outcome: settled.value };
+  }
+}

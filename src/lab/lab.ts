@@ -1,0 +1,184 @@
+import { adviseOnBindings } from "../advice/bindings.ts";
+import { withFixes } from "../advice/fixes.ts";
+import { portabilityOf, portabilityOfPlan, type Target } from "../advice/portability.ts";
+import { syntaxError } from "../diagnostics/advice.ts";
+import { type Diagnostic, hasError, merge, Refusal } from "../diagnostics/diagnostic.ts";
+import { compilerUnavailable, engineFailed, notAnalyzed } from "../diagnostics/running.ts";
+import { messageOf } from "../diagnostics/wording.ts";
+import type { Case } from "../plan/cases.ts";
+import type { PlannedCase, PlanOptions } from "../plan/planner.ts";
+import { checkAfterGpu } from "./checks.ts";
+import { Compiler } from "./compiler.ts";
+import { type EngineChoice, Engines, type Launchers } from "./engines.ts";
+import { judge } from "./expect.ts";
+import { DataFiles, filesOf } from "./files.ts";
+import { type JobOptions, Jobs } from "./jobs.ts";
+import { Result } from "./result.ts";
+import { Run, type RunOptions } from "./run.ts";
+import type { Shader } from "./shader.ts";
+
+export interface Settings {
+  engine: EngineChoice;
+  target: "default" | "compatibility" | "adapter";
+  /** Milliseconds that a case's steps may take. */
+  timeout: number;
+  /** Bytes that a case's resources may take. */
+  maxMemory: number;
+  checks: boolean;
+}
+
+export const defaultSettings: Settings = {
+  engine: "auto",
+  target: "default",
+  timeout: 2000,
+  maxMemory: 2 ** 31,
+  checks: true,
+};
+
+/** So many of a file's other cases have their pipelines compiled along with one that runs. */
+const maxAlongside = 32;
+
+/** All that the editor and the command line do with shaders. Nothing here throws over what a user wrote. */
+export class Lab {
+  private readonly jobs = new Jobs();
+  private readonly files = new DataFiles();
+  private readonly engines: Engines;
+  private readonly compiler: Compiler;
+
+  constructor(
+    launchers: Launchers,
+    private readonly settings: () => Settings,
+  ) {
+    this.engines = new Engines(launchers, this.jobs);
+    this.compiler = new Compiler(this.engines.compiler);
+  }
+
+  /** Starts processes ahead of their use, so that they come up while the caller reads and parses. */
+  warmUp(running: boolean): void {
+    const { engine, checks } = this.settings();
+    this.engines.compiler.open();
+    if (running && engine !== "cpu") this.engines.native.open();
+    if (running && (engine === "cpu" || checks)) this.engines.cpu.open();
+  }
+
+  /** The compiler's messages alone, which are the quickest to have. */
+  async compile(shader: Shader): Promise<Diagnostic[]> {
+    if (shader.refusal) return [shader.refusal];
+    const { module, source } = shader;
+    const syntax = module.syntax.errors;
+    try {
+      const diagnostics = (await this.compiler.compile(source.text)).map((diagnostic) => withFixes(module, diagnostic));
+      return hasError(diagnostics) || syntax.length === 0
+        ? diagnostics
+        : [...diagnostics, notAnalyzed(syntax[0], syntax[0].message)];
+    } catch (thrown) {
+      return [compilerUnavailable(messageOf(thrown)), ...syntax.map((error) => syntaxError(error, error.message))];
+    }
+  }
+
+  /** All that can be said without running anything: about the code, and about the directives of `cases`. */
+  async check(shader: Shader, cases: readonly Case[] = shader.cases.all): Promise<Diagnostic[]> {
+    const compiling = this.compile(shader);
+    if (!shader.parsed) return merge(await compiling, shader.cases.errors);
+    const { module } = shader;
+    const target = await this.target();
+    const advice = [...adviseOnBindings(module), ...portabilityOf(module, target)];
+    const compiled = await compiling;
+    // The types that directives are held against may be wrong too.
+    if (hasError(compiled)) return merge(compiled, advice, shader.cases.errors);
+    const written = cases.filter(({ directives, implied }) => directives.some((directive) => directive !== implied));
+    const planning = await this.planning(shader, written);
+    const inputs = written.flatMap((selected) => {
+      const { planned, diagnostics } = shader.plan(selected, planning);
+      // What cannot run yet is said when it is run.
+      return planned
+        ? portabilityOfPlan(module, planned.plan, target)
+        : diagnostics.filter(({ code }) => code !== "unsupported");
+    });
+    return merge(compiled, advice, inputs, cases === shader.cases.all ? shader.cases.errors : []);
+  }
+
+  /** A case's plan, with what was guessed for it. */
+  async plan(shader: Shader, selected: Case): Promise<{ planned?: PlannedCase; diagnostics: Diagnostic[] }> {
+    const compiled = await this.compile(shader);
+    return hasError(compiled)
+      ? { diagnostics: compiled }
+      : shader.plan(selected, await this.planning(shader, [selected]));
+  }
+
+  /** Runs a case and judges its expectations. `alongside` names cases that are likely to run next. */
+  async run(
+    shader: Shader,
+    selected: Case,
+    { alongside = [], ...given }: Partial<Omit<RunOptions, "alongside">> & { alongside?: readonly Case[] } = {},
+  ): Promise<Result> {
+    const result = new Result(shader, selected);
+    const compiled = await this.compile(shader);
+    if (hasError(compiled)) return Object.assign(result, { diagnostics: compiled });
+    const planning = { ...(await this.planning(shader, [selected])), until: given.until };
+    const { planned, diagnostics } = shader.plan(selected, planning);
+    if (!planned) return Object.assign(result, { diagnostics });
+
+    const others = alongside
+      .filter((other) => other !== selected && filesOf(other).length === 0)
+      .slice(0, maxAlongside);
+    const options: RunOptions = {
+      ...this.settings(),
+      ...given,
+      alongside: ({ filtersFloat32 }) =>
+        others.flatMap((other) => shader.plan(other, { files: new Map(), filtersFloat32 }).planned ?? []),
+    };
+    result.planned = planned;
+    try {
+      await new Run(
+        this.engines,
+        this.jobs,
+        result,
+        planning,
+        options,
+        !compiled.some(({ code }) => code === "device"),
+      ).start(planned);
+      if (result.data) result.verdicts = await judge(result.data, result.diagnostics);
+    } catch (thrown) {
+      result.release();
+      result.status = "failed";
+      result.diagnostics.push(
+        thrown instanceof Refusal ? thrown.diagnostic : engineFailed(selected.span, messageOf(thrown)),
+      );
+    }
+    result.diagnostics = merge(result.diagnostics, portabilityOfPlan(shader.module, planned.plan, await this.target()));
+    return result;
+  }
+
+  /** Checks a GPU's finished run on the CPU engine, and adds what is found to the result. */
+  async verify(result: Result, options: JobOptions & { timeout?: number } = {}): Promise<void> {
+    if (result.status !== "finished" || result.engine === "cpu") return;
+    const { timeout = this.settings().timeout } = options;
+    const found = await checkAfterGpu(result, this.jobs, this.engines.cpu.open(), { ...options, timeout }).catch(
+      (thrown: unknown): Diagnostic[] =>
+        options.signal?.aborted
+          ? []
+          : [
+              {
+                ...engineFailed(result.selected.span, `The checks did not finish. ${messageOf(thrown)}`),
+                severity: "info",
+              },
+            ],
+    );
+    result.diagnostics = merge(result.diagnostics, found);
+  }
+
+  /** Stops every process. They start again when they are needed. */
+  close(): void {
+    this.engines.close();
+  }
+
+  private async planning(shader: Shader, cases: readonly Case[]): Promise<PlanOptions> {
+    return { files: await this.files.load(cases, shader.path, shader.roots), filtersFloat32: true };
+  }
+
+  private async target(): Promise<Target> {
+    const { target, engine } = this.settings();
+    return target === "adapter" ? ((await this.engines.adapterAtHand(engine)) ?? "default") : target;
+  }
+}

@@ -1,0 +1,85 @@
+import type { CheckReport } from "../cpu/job.ts";
+import type { Answer, Moment, Queries, Query } from "../data/query.ts";
+import { decode, leafAt } from "../data/scalars.ts";
+import { type Diagnostic, hasError } from "../diagnostics/diagnostic.ts";
+import type { Case } from "../plan/cases.ts";
+import type { Adapter, Outcome, Results, Statistics } from "../plan/engine.ts";
+import type { DataResource, ResourceId } from "../plan/plan.ts";
+import type { PlannedCase } from "../plan/planner.ts";
+import { roundUp, scalarCount } from "../wgsl/data-type.ts";
+import type { Verdict } from "./expect.ts";
+import type { Shader } from "./shader.ts";
+
+export type EngineKind = "webview" | "native" | "cpu";
+
+/** A job's data, which stays with the engine that ran it. */
+export class Data {
+  constructor(
+    readonly job: number,
+    readonly planned: PlannedCase,
+    private readonly engine: Results,
+  ) {}
+
+  resource(id: ResourceId): DataResource {
+    return this.planned.plan.resources[id] as DataResource;
+  }
+
+  query<Kind extends keyof Queries>(id: ResourceId, query: Query<Kind> & { kind: Kind }): Promise<Answer<Kind>> {
+    return this.engine.query(this.job, id, query as Query);
+  }
+
+  /** A range of bytes, by default all of them, fetched in pieces that any channel can carry. */
+  async bytes(
+    id: ResourceId,
+    moment: Moment,
+    offset = 0,
+    size = this.resource(id).type.size - offset,
+  ): Promise<Uint8Array> {
+    const piece = 16 * 2 ** 20;
+    if (size <= piece) return this.query(id, { kind: "bytes", moment, offset, size });
+    const bytes = new Uint8Array(size);
+    for (let at = 0; at < size; at += piece)
+      bytes.set(await this.bytes(id, moment, offset + at, Math.min(piece, size - at)), at);
+    return bytes;
+  }
+
+  /** The first `limit` scalars. */
+  async scalars(id: ResourceId, moment: Moment, limit = Infinity): Promise<Float64Array> {
+    const { type } = this.resource(id);
+    const end = limit < scalarCount(type) ? roundUp(16, leafAt(type, limit).offset) : Infinity;
+    return decode(type, await this.bytes(id, moment, 0, Math.min(type.size, end)), limit);
+  }
+
+  release(): void {
+    // An engine that is gone holds nothing.
+    this.engine.release(this.job).catch(() => undefined);
+  }
+}
+
+/** How one case went. Only a finished one has `data`, and must be released. */
+export class Result {
+  status: Outcome["status"] = "failed";
+  diagnostics: Diagnostic[] = [];
+  engine?: EngineKind;
+  adapter?: Adapter;
+  statistics?: Statistics;
+  planned?: PlannedCase;
+  data?: Data;
+  verdicts: Verdict[] = [];
+  /** What the CPU engine's checks covered and found, once they have run. */
+  checks?: CheckReport;
+
+  constructor(
+    readonly shader: Shader,
+    readonly selected: Case,
+  ) {}
+
+  get ok(): boolean {
+    return this.status === "finished" && !hasError(this.diagnostics);
+  }
+
+  release(): void {
+    this.data?.release();
+    this.data = undefined;
+  }
+}

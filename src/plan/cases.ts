@@ -1,0 +1,124 @@
+import { collect, type Diagnostic } from "../diagnostics/diagnostic.ts";
+import { repeatedCase } from "../diagnostics/input.ts";
+import type { DirectiveLine } from "../source/directive-lines.ts";
+import type { Source } from "../source/source.ts";
+import type { Span } from "../source/span.ts";
+import type { EntryPoint } from "../wgsl/entry-point.ts";
+import type { Module } from "../wgsl/module.ts";
+import { parseDirective } from "./directives/parse.ts";
+import type { Directive, DirectiveOf } from "./directives/syntax.ts";
+
+/** One job that a file describes: the shared lines, its own, and those added from outside. */
+export interface Case {
+  name: string;
+  /** Its `case` line, or else its first step. */
+  span: Span;
+  /** The title on its `case` line. */
+  heading?: string;
+  directives: Directive[];
+  /** The step that stands in where no line says `run`. It is among the directives. */
+  implied?: Directive;
+  /** Of its lines that do not parse. With any, it cannot run. */
+  errors: Diagnostic[];
+}
+
+export function isTest({ directives }: Case): boolean {
+  return directives.some(({ kind }) => kind === "expect");
+}
+
+interface Section {
+  heading?: DirectiveOf<"case">;
+  directives: Directive[];
+  errors: Diagnostic[];
+}
+
+export class Cases {
+  readonly all: Case[];
+  readonly errors: Diagnostic[];
+  private readonly shared: Section;
+  private readonly added: Section;
+  private readonly alone = new Map<EntryPoint, Case>();
+
+  constructor(
+    source: Source,
+    private readonly module: Module,
+  ) {
+    const [shared, ...titled] = sectionsOf(source.directives);
+    const added = sectionsOf(source.added);
+    this.shared = shared;
+    this.added = {
+      directives: added.flatMap(({ directives }) => directives),
+      errors: added.flatMap(({ errors }) => errors),
+    };
+    this.errors = [shared, ...titled, this.added].flatMap(({ errors }) => errors);
+    this.all = (titled.length > 0 ? titled : [{ directives: [], errors: [] }]).flatMap((section) =>
+      this.casesOf(section),
+    );
+  }
+
+  /** The cases that run an entry point. If none does, one that runs only it, on the shared inputs. */
+  running(kernel: EntryPoint): Case[] {
+    const runs = (directive: Directive): boolean => directive.kind === "run" && directive.entry.text === kernel.name;
+    const cases = this.all.filter(({ directives }) => directives.some(runs));
+    if (cases.length > 0) return cases;
+    if (!this.alone.has(kernel)) this.alone.set(kernel, this.caseFor(kernel));
+    return [this.alone.get(kernel)!];
+  }
+
+  private caseFor(kernel: EntryPoint): Case {
+    const inputs = this.shared.directives.filter(({ kind }) => kind !== "run" && kind !== "copy" && kind !== "expect");
+    const errors = [...this.shared.errors, ...this.added.errors];
+    return withImpliedStep(kernel.name, [...inputs, ...this.added.directives], errors, kernel);
+  }
+
+  private casesOf({ heading, ...own }: Section): Case[] {
+    const sections = [this.shared, own, this.added];
+    const directives = sections.flatMap((section) => section.directives);
+    const errors = sections.flatMap((section) => section.errors);
+    const runs = directives.filter((directive) => directive.kind === "run");
+    if (runs.length > 0) {
+      const entries = [...new Set(runs.map(({ entry }) => entry.text))];
+      return [
+        {
+          name: heading?.title ?? entries.join(", "),
+          span: heading ?? runs[0],
+          heading: heading?.title,
+          directives,
+          errors,
+        },
+      ];
+    }
+    const { kernels } = this.module;
+    return kernels.map((kernel) => {
+      const name = !heading ? kernel.name : kernels.length > 1 ? `${heading.title}: ${kernel.name}` : heading.title;
+      return {
+        ...withImpliedStep(name, directives, errors, kernel),
+        ...(heading && { span: heading, heading: heading.title }),
+      };
+    });
+  }
+}
+
+function withImpliedStep(name: string, directives: Directive[], errors: Diagnostic[], kernel: EntryPoint): Case {
+  const implied: Directive = { kind: "run", entry: { ...kernel.span, text: kernel.name }, with: [], ...kernel.span };
+  return { name, span: kernel.span, directives: [implied, ...directives], implied, errors };
+}
+
+function sectionsOf(lines: readonly DirectiveLine[]): Section[] {
+  const sections: Section[] = [{ directives: [], errors: [] }];
+  const titles = new Map<string, Span>();
+  for (const line of lines) {
+    const { directives, errors } = sections.at(-1)!;
+    const directive = collect(errors, () => parseDirective(line));
+    if (directive?.kind === "case") {
+      const first = titles.get(directive.title);
+      sections.push({
+        heading: directive,
+        directives: [],
+        errors: first ? [repeatedCase(directive, directive.title, first)] : [],
+      });
+      titles.set(directive.title, first ?? directive);
+    } else if (directive) directives.push(directive);
+  }
+  return sections;
+}

@@ -1,0 +1,163 @@
+// What a kernel and a plan ask of a device, limit by limit. Whoever knows the limits compares.
+import type { Note } from "../diagnostics/diagnostic.ts";
+import { count } from "../diagnostics/wording.ts";
+import type { Span } from "../source/span.ts";
+import type { OverrideValues } from "../wgsl/constants.ts";
+import type { EntryPoint } from "../wgsl/entry-point.ts";
+import type { Module } from "../wgsl/module.ts";
+import { attributeArguments } from "../wgsl/syntax.ts";
+import { countBindings } from "./binding-layout.ts";
+import type { LimitName, Limits } from "./limits.ts";
+import { dispatchesOf, type Plan, product, type Resource } from "./plan.ts";
+import { storedSize } from "./texture-storage.ts";
+
+export interface Excess {
+  limit: LimitName;
+  allowed: number;
+  span: Span;
+  /** What is too large and how large it is, as the start of a sentence. */
+  what: string;
+  advice: string;
+  related?: Note[];
+}
+
+type Report = (limit: LimitName, value: number, describe: () => Omit<Excess, "limit" | "allowed">) => void;
+
+function reporter(limits: Limits, found: Excess[]): Report {
+  return (limit, value, describe) =>
+    void (value > limits[limit] && found.push({ limit, allowed: limits[limit], ...describe() }));
+}
+
+const bindingNouns: Partial<Record<LimitName, string>> = {
+  maxUniformBuffersPerShaderStage: "uniform buffers",
+  maxStorageBuffersPerShaderStage: "storage buffers",
+  maxSamplersPerShaderStage: "samplers",
+  maxSampledTexturesPerShaderStage: "sampled textures",
+  maxStorageTexturesPerShaderStage: "storage textures",
+};
+
+/** What follows from the shader alone, each on the declaration that causes it. */
+export function kernelExcesses(kernel: EntryPoint, overrides: OverrideValues, limits: Limits): Excess[] {
+  const found: Excess[] = [];
+  const report = reporter(limits, found);
+  const { name, sizeSpan } = kernel;
+
+  const size = kernel.workgroupSize(overrides).map((value) => value ?? 1);
+  const smaller = "Make the workgroup smaller.";
+  report("maxComputeInvocationsPerWorkgroup", product(size), () => ({
+    span: sizeSpan,
+    what: `A workgroup of \`${name}\` has ${count(product(size))} invocations`,
+    advice: smaller,
+  }));
+  // Where there are too many invocations, that says it all.
+  for (const [axis, letter] of found.length > 0 ? [] : (["X", "Y", "Z"] as const).entries()) {
+    const span = attributeArguments(kernel.node, "workgroup_size")[axis] ?? sizeSpan;
+    report(`maxComputeWorkgroupSize${letter}`, size[axis], () => ({
+      span,
+      what: `A workgroup of \`${name}\` has ${count(size[axis])} invocations along ${letter.toLowerCase()}`,
+      advice: smaller,
+    }));
+  }
+
+  const memory = kernel
+    .workgroupMemory(overrides)
+    .map((use) => ({ ...use, size: use.size ?? 0 }))
+    .sort((a, b) => b.size - a.size);
+  const total = memory.reduce((sum, use) => sum + use.size, 0);
+  report("maxComputeWorkgroupStorageSize", total, () => ({
+    span: memory[0].variable.span,
+    what: `\`${name}\` uses ${count(total)} bytes of workgroup memory`,
+    advice: "Use smaller tiles or narrower types.",
+    related: memory.map((use) => ({
+      span: use.variable.span,
+      message: `\`${use.variable.name}\` takes ${count(use.size)} bytes.`,
+    })),
+  }));
+
+  const variables = kernel.bindings.map(({ variable }) => variable);
+  for (const [limit, number] of countBindings(variables)) {
+    report(limit, number, () => ({
+      span: variables.find(
+        (_, index) => (countBindings(variables.slice(0, index + 1)).get(limit) ?? 0) > limits[limit],
+      )!.span,
+      what: `\`${name}\` uses ${number} ${bindingNouns[limit]}`,
+      advice: "Merge some of them, or split the kernel.",
+      related: [{ span: kernel.span, message: "The entry point that uses them." }],
+    }));
+  }
+  for (const { variable } of kernel.uses) {
+    const { slot, space, layout, span } = variable;
+    const about = (what: string, advice: string) => () => ({ span, what: `\`${variable.name}\` ${what}`, advice });
+    report(
+      "maxBindGroups",
+      (slot?.group ?? 0) + 1,
+      about(`is in group ${slot?.group}, which makes ${(slot?.group ?? 0) + 1} groups`, "Move it to a lower group."),
+    );
+    report(
+      "maxBindingsPerBindGroup",
+      (slot?.binding ?? 0) + 1,
+      about(`has the binding number ${slot?.binding}`, "The number must be below the limit."),
+    );
+    const limit = sizeLimits[space];
+    if (limit && layout)
+      report(
+        limit,
+        layout.size,
+        about(`takes ${count(layout.size)} bytes`, space === "storage" ? "Split it." : "Make it a storage buffer."),
+      );
+  }
+  return found;
+}
+
+const sizeLimits: Partial<Record<string, LimitName>> = {
+  uniform: "maxUniformBufferBindingSize",
+  storage: "maxStorageBufferBindingSize",
+  immediate: "maxImmediateSize",
+};
+
+/** All that a plan asks for, except its grids, which an engine can split. */
+export function planExcesses(module: Module, plan: Plan, limits: Limits): Excess[] {
+  const found: Excess[] = [];
+  const report = reporter(limits, found);
+  const seen = new Set<string>();
+  for (const { entry, overrides, bindings } of dispatchesOf(plan)) {
+    const key = JSON.stringify([entry, overrides, bindings.map(({ resource }) => resource)]);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    found.push(...kernelExcesses(module.kernel(entry)!, new Map(Object.entries(overrides)), limits));
+    for (const { variable, resource, perPass } of bindings) {
+      const { space, span, layout } = module.variable(variable)!;
+      const bound = plan.resources[resource];
+      const size = perPass?.size ?? (bound.kind === "buffer" ? bound.type.size : 0);
+      if (sizeLimits[space] && size > layout!.size)
+        report(sizeLimits[space], size, () => ({
+          span,
+          what: `\`${variable}\` takes ${count(size)} bytes`,
+          advice: "Give it fewer elements.",
+        }));
+    }
+  }
+  for (const resource of plan.resources) {
+    if (resource.kind === "sampler" || found.some(({ span }) => span.start === resource.span.start)) continue;
+    const about = (what: string) => () => ({
+      span: resource.span,
+      what: `\`${resource.name}\` ${what}`,
+      advice: "Make it smaller.",
+    });
+    report("maxBufferSize", storedSize(resource), about(`takes ${count(storedSize(resource))} bytes`));
+    if (resource.kind !== "texture") continue;
+    const { dimension, extent } = resource;
+    const longest = Math.max(...extent.slice(0, Number(dimension[0])));
+    report(
+      `maxTextureDimension${dimension[0] as "1" | "2" | "3"}D`,
+      longest,
+      about(`is ${count(longest)} texels across`),
+    );
+    if (dimension === "2d") report("maxTextureArrayLayers", extent[2], about(`has ${count(extent[2])} layers`));
+  }
+  return found;
+}
+
+export function memoryOf(resource: Resource): number {
+  return resource.kind === "sampler" ? 0 : Math.max(resource.type.size, storedSize(resource));
+}

@@ -1,0 +1,66 @@
+// The parsed form of `//@` lines. WGSL expressions within them stay text until they are evaluated.
+import type { Span } from "../../source/span.ts";
+
+export interface Token extends Span {
+  text: string;
+}
+
+export type Directive = Span &
+  (
+    | ({ kind: "input" } & Assignment)
+    | Run
+    | { kind: "copy"; from: Token; to: Token }
+    | ({ kind: "expect"; within?: Token } & Assignment)
+    | { kind: "case"; title: string }
+    | { kind: "print"; values: Token[]; condition?: Token }
+    | { kind: "assert"; condition: Token }
+    | { kind: "define"; name: Token; text: string }
+    | { kind: "include"; path: Token }
+    | { kind: "tune"; name: Token; values: Token[] }
+  );
+
+export type DirectiveOf<Kind extends Directive["kind"]> = Extract<Directive, { kind: Kind }>;
+
+export interface Run {
+  kind: "run";
+  entry: Token;
+  grid?: { unit: "threads" | "workgroups"; sizes: Token[] } | { unit: "over"; name: Token };
+  times?: Token;
+  swap?: [Token, Token];
+  with: Assignment[];
+}
+
+export interface Assignment {
+  target: Target;
+  value: Value;
+}
+
+export interface Target extends Span {
+  name: Token;
+  accessors: { kind: "field" | "index"; token: Token }[];
+}
+
+/** A number, a shape, or `_`, which has no sizes. */
+export interface Length extends Span {
+  sizes: Token[];
+}
+
+export type Value = Span &
+  (
+    | { kind: "expression"; text: string }
+    | { kind: "string"; text: string }
+    | { kind: "list"; items: Value[] }
+    | { kind: "record"; fields: { name: Token; value: Value }[] }
+    | { kind: "zeros" | "range"; length: Length }
+    | { kind: "fill"; length: Length; element: Value }
+    | { kind: "random"; length: Length; bounds: Token[] }
+    | { kind: "map"; length: Length; expression: Token }
+    | { kind: "file"; path: Token }
+    | { kind: "same"; name: Token }
+    | { kind: "texture"; contents: Value; options?: Value }
+  );
+
+export type ValueOf<Kind extends Value["kind"]> = Extract<Value, { kind: Kind }>;
+
+export const keywords = ["run", "copy", "expect", "case", "print", "assert", "define", "include", "tune"] as const;
+export const generators = ["zeros", "fill", "range", "random", "map", "file", "same", "texture"] as const;

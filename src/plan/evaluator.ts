@@ -1,0 +1,76 @@
+import { fits, isFloat, ranges } from "../data/scalars.ts";
+import { refuse } from "../diagnostics/diagnostic.ts";
+import {
+  badExpression,
+  cannotEvaluate,
+  doesNotFit,
+  notACount,
+  notANumber,
+  notConstant,
+  unknownName,
+} from "../diagnostics/input.ts";
+import type { Span } from "../source/span.ts";
+import type { Constant, Constants, OverrideValues } from "../wgsl/constants.ts";
+import type { Scalar } from "../wgsl/data-type.ts";
+import type { Module } from "../wgsl/module.ts";
+import { parseSnippet } from "../wgsl/snippet.ts";
+import type { Declaration, Expression, Node } from "../wgsl/syntax.ts";
+import { forEachChild } from "../wgsl/walk.ts";
+import type { Token } from "./directives/syntax.ts";
+
+// Long lists are mostly plain numbers, which need no parser. WGSL has no way to write the last two.
+const plainNumber = /^[+-]?((0|[1-9]\d*)(\.\d*)?([eE][+-]?\d{1,2})?|Infinity|NaN)$/;
+
+/** Evaluates the constant expressions in directives, with the file's constants and one set of override values. */
+export class Evaluator {
+  private readonly constants: Constants;
+
+  constructor(
+    readonly module: Module,
+    readonly overrides: OverrideValues,
+  ) {
+    this.constants = module.constantsWith(overrides);
+  }
+
+  parse(token: Token): { expression: Expression; uses: Set<Declaration> } {
+    const snippet = parseSnippet(this.module, token.text, token.start);
+    return "error" in snippet ? refuse(badExpression(token, snippet.error.message.replace(/[.!]$/, ""))) : snippet;
+  }
+
+  /** Undefined if it is no constant expression. */
+  tryValue(token: Token): number | Constant | undefined {
+    if (plainNumber.test(token.text)) return Number(token.text);
+    const value = this.constants.evaluate(this.parse(token).expression);
+    return value?.kind === "scalar" ? Number(value.value) : value;
+  }
+
+  value(token: Token): number | Constant {
+    return this.tryValue(token) ?? this.explain(token, this.parse(token).expression) ?? refuse(cannotEvaluate(token));
+  }
+
+  number(token: Token, what: string): number {
+    const value = this.value(token);
+    return typeof value === "number" ? value : refuse(notANumber(token, what));
+  }
+
+  count(token: Token, what: string, least = 1): number {
+    const value = this.number(token, what);
+    return fits(value, "u32") && value >= least ? value : refuse(notACount(token, what, value, least));
+  }
+
+  /** Refuses on the first name that has no constant value, if there is one. */
+  private explain(token: Token, node: Node): undefined {
+    if (node.kind === "call-expression") node.arguments.forEach((argument) => this.explain(token, argument));
+    else if (node.kind !== "ref") forEachChild(node, (child) => this.explain(token, child));
+    else {
+      const name = node.ident.originalName;
+      const declaration = this.module.names.targets.get(node.ident) ?? refuse(unknownName({ ...node, text: name }));
+      if (!this.constants.valueOf(declaration))
+        refuse(notConstant(node, name, declaration.declElem?.kind === "override"));
+    }
+  }
+}
+
+export function checkFit(value: number, scalar: Scalar, span: Span): void {
+  if (!fits(value, scalar)) refuse(doesNotFit(span, value, scalar, ranges[scalar], !isFloat(scalar)));
+}

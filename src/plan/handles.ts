@@ -1,0 +1,86 @@
+// The options of textures and samplers.
+import type { Extent } from "../data/mips.ts";
+import { texelFormat } from "../data/texel-formats.ts";
+import { refuse } from "../diagnostics/diagnostic.ts";
+import { badShape, unknownOption, wrongFormat, wrongValue } from "../diagnostics/input.ts";
+import type { Span } from "../source/span.ts";
+import type { TextureType } from "../wgsl/types.ts";
+import type { Variable } from "../wgsl/variables.ts";
+import { viewDimensionOf } from "./binding-layout.ts";
+import type { Token, Value } from "./directives/syntax.ts";
+import type { SamplerResource } from "./plan.ts";
+
+/** The fields of a record of options, as words or expressions. Quotes are optional. */
+export function optionsOf<Name extends string>(
+  record: Value,
+  target: string,
+  names: readonly Name[],
+): Partial<Record<Name, Token>> {
+  const misfit = (span: Span): never =>
+    refuse(wrongValue(span, target, `It takes \`{ ${names.map((name) => `${name}: ...`).join(", ")} }\`.`));
+  if (record.kind !== "record") return misfit(record);
+  const options: Partial<Record<Name, Token>> = {};
+  for (const { name, value } of record.fields) {
+    if (!names.includes(name.text as Name)) refuse(unknownOption(name, "an option here", names));
+    options[name.text as Name] = value.kind === "string" || value.kind === "expression" ? value : misfit(value);
+  }
+  return options;
+}
+
+export const samplerChoices = {
+  filter: ["nearest", "linear"],
+  address: ["clamp-to-edge", "repeat", "mirror-repeat"],
+  compare: ["never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"],
+} as const;
+
+/** `filterable` is false where the sampler meets an integer or depth texture, which WebGPU lets only `nearest` sample. */
+export function samplerOf({ name, span, type }: Variable, records: Value[], filterable: boolean): SamplerResource {
+  const comparison = type.kind === "sampler" && type.comparison;
+  const sampler: SamplerResource = {
+    kind: "sampler",
+    name,
+    span,
+    filter: filterable || comparison ? "linear" : "nearest",
+    address: "clamp-to-edge",
+  };
+  if (comparison) sampler.compare = "less";
+  for (const record of records) {
+    const options = optionsOf(record, name, comparison ? ["filter", "address", "compare"] : ["filter", "address"]);
+    for (const [option, token] of Object.entries(options) as [keyof typeof samplerChoices, Token][]) {
+      const choices: readonly string[] =
+        option === "filter" && !filterable && !comparison ? ["nearest"] : samplerChoices[option];
+      if (!choices.includes(token.text)) refuse(unknownOption(token, `a \`${option}\` for this sampler`, choices));
+      Object.assign(sampler, { [option]: token.text });
+    }
+  }
+  return sampler;
+}
+
+/** The format that loses least of the values given, among those that can be bound to the type. */
+export function usualFormat({ name, sampled, format }: TextureType, needsHalf: boolean): GPUTextureFormat {
+  if (format) return format as GPUTextureFormat;
+  if (name.includes("depth")) return "depth32float";
+  const kind = sampled?.scalar === "u32" ? "uint" : sampled?.scalar === "i32" ? "sint" : "float";
+  // 128-bit texels cannot be multisampled or stand in for a video frame.
+  return `rgba${needsHalf || /multisampled|external/.test(name) ? 16 : 32}${kind}`;
+}
+
+export function checkedFormat(token: Token, variable: Variable, type: TextureType): GPUTextureFormat {
+  const format = texelFormat(token.text);
+  const usual = usualFormat(type, false);
+  const wrong = (reason: string): never => refuse(wrongFormat(token, token.text, variable.typeName, reason));
+  if (!format) return wrong("it is not an uncompressed format that WGSL Lab can fill");
+  if (type.format && type.format !== token.text) wrong("a storage texture has the format that it is declared with");
+  if (usual.startsWith("depth") && !token.text.startsWith("depth")) wrong("it needs `depth32float` or `depth16unorm`");
+  if (format.scalar !== texelFormat(usual)!.scalar) wrong(`its texels load as ${format.scalar}`);
+  return token.text as GPUTextureFormat;
+}
+
+export function checkExtent(type: TextureType, [width, height, depth]: Extent, span: Span): void {
+  const dimension = viewDimensionOf(type);
+  const wrong = (advice: string): never => refuse(badShape(span, type.name, advice));
+  if (dimension === "1d" && height * depth > 1) wrong("give one number");
+  if (dimension === "2d" && depth > 1) wrong("give `[height, width]`");
+  if (dimension.startsWith("cube") && width !== height) wrong("its faces are square");
+  if (dimension === "cube" ? depth !== 6 : dimension === "cube-array" && depth % 6 !== 0) wrong("a cube has 6 faces");
+}

@@ -1,0 +1,51 @@
+import { collect, type Diagnostic, Refusal, refuse } from "../diagnostics/diagnostic.ts";
+import { doesNotFit, notIndexable, overrideDoesNotFit, wrongValue } from "../diagnostics/input.ts";
+import { arrayType, scalarType } from "../wgsl/data-type.ts";
+import type { Module } from "../wgsl/module.ts";
+import type { Override } from "../wgsl/variables.ts";
+import { ranges } from "../data/scalars.ts";
+import type { Case } from "./cases.ts";
+import { mapped } from "./deferred.ts";
+import type { Assignment } from "./directives/syntax.ts";
+import { checkFit, Evaluator } from "./evaluator.ts";
+
+/** The values that a case's input lines give overrides. Each may use those before it. */
+export function givenOverrides(module: Module, { directives }: Case, diagnostics: Diagnostic[]): Map<string, number> {
+  const values = new Map<string, number>();
+  for (const line of directives) {
+    const override = line.kind === "input" && module.override(line.target.name.text);
+    if (override)
+      collect(diagnostics, () =>
+        values.set(override.name, overrideValues(override, line, new Evaluator(module, new Map(values)))[0]),
+      );
+  }
+  return values;
+}
+
+/** An override's value: one for all passes, or one for each if `passes` is given and it uses `pass`. */
+export function overrideValues(
+  override: Override,
+  { target, value }: Assignment,
+  evaluator: Evaluator,
+  passes?: number,
+): number[] {
+  const { name, scalar, span } = override;
+  if (target.accessors.length > 0) refuse(notIndexable(target.accessors[0].token, scalar));
+  if (value.kind !== "expression") return refuse(wrongValue(value, name, `An override takes one ${scalar}.`));
+  const constant = (): never => refuse(wrongValue(value, name, "An override cannot depend on a binding."));
+  const type = scalarType(scalar === "bool" ? "u32" : scalar);
+  const perPass = passes !== undefined && /\bpass\b/.test(value.text);
+  const values = perPass
+    ? [...mapped(value, type, ["pass"], evaluator).compute(arrayType(type, passes), passes, constant)]
+    : [evaluator.number(value, "An override's value")];
+  try {
+    for (const number of values) {
+      // A pipeline takes no NaN or infinity.
+      if (!Number.isFinite(number)) refuse(doesNotFit(value, number, scalar, ranges[scalar], false));
+      checkFit(number, scalar, value);
+    }
+  } catch (thrown) {
+    throw thrown instanceof Refusal ? new Refusal(overrideDoesNotFit(span, name, thrown.diagnostic)) : thrown;
+  }
+  return values;
+}

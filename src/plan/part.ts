@@ -1,0 +1,59 @@
+import { refuse } from "../diagnostics/diagnostic.ts";
+import { indexOutOfRange, notIndexable, unknownField } from "../diagnostics/input.ts";
+import type { Span } from "../source/span.ts";
+import type { DataType } from "../wgsl/data-type.ts";
+import type { Target, Token } from "./directives/syntax.ts";
+import type { Evaluator } from "./evaluator.ts";
+
+/** What a target such as `particles[3].mass` stands for within its resource. */
+export interface Part {
+  /** As a user would write it. */
+  name: string;
+  offset: number;
+  /** A field of an array's elements is an array too, with the stride of the whole elements. */
+  type: DataType;
+  /** The index into the runtime-sized array, which cannot be checked until that has a length. */
+  element?: { index: number; span: Span };
+}
+
+export function resolvePart(target: Target, type: DataType, evaluator: Evaluator): Part {
+  let part: Part = { name: target.name.text, offset: 0, type };
+  for (const { kind, token } of target.accessors) {
+    part = kind === "field" ? fieldOf(part, token) : elementOf(part, evaluator.count(token, "An index", 0), token);
+  }
+  return part;
+}
+
+export function fieldOf(part: Part, name: Token): Part {
+  const within = (type: DataType): { offset: number; type: DataType } => {
+    if (type.kind === "array") {
+      const inner = within(type.element);
+      const label = `array<${inner.type.name}${type.runtimeSized ? "" : `, ${type.count}`}>`;
+      return { offset: inner.offset, type: { ...type, name: label, element: inner.type } };
+    }
+    const components = type.kind === "vector" ? [..."xyzw".slice(0, type.count)] : [];
+    const index = components.indexOf("xyzw"["rgba".indexOf(name.text)] ?? name.text);
+    if (type.kind === "vector" && name.text.length === 1 && index >= 0)
+      return { offset: index * type.stride, type: type.element };
+    const fields = type.kind === "struct" ? type.fields : [];
+    return (
+      fields.find((field) => field.name === name.text) ??
+      refuse(unknownField(name, type.name, [...fields.map((field) => field.name), ...components]))
+    );
+  };
+  const { offset, type } = within(part.type);
+  return { ...part, name: `${part.name}.${name.text}`, offset: part.offset + offset, type };
+}
+
+function elementOf(part: Part, index: number, span: Span): Part {
+  const { type } = part;
+  if (type.kind === "scalar" || type.kind === "struct") return refuse(notIndexable(span, type.name));
+  if (!type.runtimeSized && index >= type.count) refuse(indexOutOfRange(span, index, part.name, type.count));
+  const element = type.runtimeSized ? { index, span } : part.element;
+  return { name: `${part.name}[${index}]`, offset: part.offset + index * type.stride, type: type.element, element };
+}
+
+/** Whether the part with one name holds all of the part with another. */
+export function covers(outer: string, inner: string): boolean {
+  return inner.startsWith(outer) && (inner.length === outer.length || ".[".includes(inner[outer.length]));
+}

@@ -1,0 +1,11 @@
+import { type Channel, connect } from "../rpc.ts";
+import type { Client } from "./engine.ts";
+
+/** Puts an engine at one end of a channel, with the lab at the other as its client. */
+export function serve(channel: Channel, create: (client: Client) => object): void {
+  const engine = create({
+    progress: (...news) => void lab.progress(...news),
+    supply: (...request) => lab.supply(...request),
+  });
+  const lab = connect<Client>(channel, engine, ["progress"]);
+}

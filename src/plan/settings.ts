@@ -1,0 +1,183 @@
+// An assignment in a directive, checked against its target's type.
+import type { MapRequest } from "../cpu/map.ts";
+import { type Generator, list, seedFor } from "../data/recipe.ts";
+import { isFloat, runsOf } from "../data/scalars.ts";
+import type { TexelFormat } from "../data/texel-formats.ts";
+import { refuse } from "../diagnostics/diagnostic.ts";
+import { badFile, emptyRange, unknownResource, wrongCount, wrongValue } from "../diagnostics/input.ts";
+import type { Span } from "../source/span.ts";
+import { type DataType, runtimeArray, scalarCount, withLength } from "../wgsl/data-type.ts";
+import type { Module } from "../wgsl/module.ts";
+import { isInput, type Variable } from "../wgsl/variables.ts";
+import { copied, type Deferred, fromFile, type LoadedFile, mapped } from "./deferred.ts";
+import type { Length, Token, Value, ValueOf } from "./directives/syntax.ts";
+import { checkFit, type Evaluator } from "./evaluator.ts";
+import { flatten } from "./literal.ts";
+import { fieldOf, type Part } from "./part.ts";
+import { product } from "./plan.ts";
+
+export interface Setting {
+  part: Part;
+  /** The value. */
+  span: Span;
+  /** The shape that the value gives the part's elements. For a runtime-sized array, that decides its length. */
+  shape?: number[];
+  values: Generator | Deferred;
+  guessed?: boolean;
+}
+
+export interface Scope {
+  evaluator: Evaluator;
+  files: ReadonlyMap<string, LoadedFile>;
+  /** Set where the target is a texture. */
+  texture?: TexelFormat;
+  /** Within `with`, expressions may use `pass`. */
+  indices?: MapRequest["indices"];
+}
+
+/** A record sets the fields that it names and leaves the others, so it gives a setting for each. */
+export function settingsOf(part: Part, value: Value, scope: Scope): Setting[] {
+  const { type } = part;
+  const { evaluator } = scope;
+  switch (value.kind) {
+    case "record":
+      return value.fields.flatMap((field) => settingsOf(fieldOf(part, field.name), field.value, scope));
+    case "texture":
+      return scope.texture
+        ? settingsOf(part, value.contents, scope)
+        : refuse(wrongValue(value, part.name, "It is not a texture."));
+    case "string":
+      return refuse(wrongValue(value, part.name, `To read a file, write \`file("${value.text}")\`.`));
+    case "same":
+      return [{ part, span: value, values: copied(dataVariable(evaluator.module, value.name), false, value) }];
+    case "file":
+      return [fileSetting(part, value, scope)];
+    case "expression":
+      return [expressionSetting(part, value, scope)];
+    case "list": {
+      if (
+        type.kind === "vector" &&
+        value.items.length === type.count &&
+        value.items.some((item) => isComputed(item, evaluator))
+      ) {
+        return value.items.flatMap((item, lane) =>
+          settingsOf(fieldOf(part, { ...item, text: "xyzw"[lane] }), item, scope),
+        );
+      }
+      return [literalSetting(part, value, evaluator)];
+    }
+    default: {
+      // N counts the elements of a struct's runtime-sized array; only `zeros` clears the fields before it too.
+      const tail =
+        type.kind === "struct" && value.kind !== "zeros" && runtimeArray(type) ? type.fields.at(-1) : undefined;
+      return [generatorSetting(tail ? fieldOf(part, { ...value, text: tail.name }) : part, value, scope)];
+    }
+  }
+}
+
+/** A buffer, texture or immediate by its name in a directive. */
+export function dataVariable(module: Module, name: Token): Variable {
+  const holdsData = (variable: Variable): boolean => isInput(variable) && variable.type.kind !== "sampler";
+  const variable = module.variable(name.text);
+  if (variable && holdsData(variable)) return variable;
+  return refuse(
+    unknownResource(
+      name,
+      [...module.variables.values()].filter(holdsData).map((other) => other.name),
+    ),
+  );
+}
+
+/** An expression that is not constant: it reads other inputs, or calls the file's functions. */
+function isComputed(value: Value, evaluator: Evaluator): value is ValueOf<"expression"> {
+  return value.kind === "expression" && evaluator.tryValue(value) === undefined;
+}
+
+function literalSetting(part: Part, value: Value, evaluator: Evaluator): Setting {
+  const { scalars, shape } = flatten(value, part.type, evaluator);
+  return { part, span: value, shape, values: { kind: "list", list: scalars } };
+}
+
+function expressionSetting(part: Part, value: ValueOf<"expression">, { evaluator, indices = [] }: Scope): Setting {
+  const { type } = part;
+  const setting = { part, span: value };
+  const constant = indices.length > 0 && /\bpass\b/.test(value.text) ? undefined : evaluator.tryValue(value);
+  if (typeof constant === "number") {
+    for (const { scalar } of runsOf(withLength(type, 1))) checkFit(constant, scalar, value);
+    return { ...setting, values: list(constant) };
+  }
+  if (constant) {
+    if (type.kind !== "array" || constant.type.kind === "array") return literalSetting(part, value, evaluator);
+    return { ...setting, values: { kind: "list", list: flatten(value, type.element, evaluator).scalars } };
+  }
+  const [, now, name] = /^(now\s*\(\s*)?(\p{XID_Continue}+)\s*\)?$/u.exec(value.text) ?? [];
+  const variable = name ? evaluator.module.variable(name) : undefined;
+  const whole =
+    variable &&
+    isInput(variable) &&
+    (variable.type.kind === "texture" || (variable.layout && runtimeArray(variable.layout)));
+  if (whole) return { ...setting, values: copied(variable, Boolean(now), value) };
+  const element = type.kind === "array" && type.runtimeSized ? type.element : type;
+  return { ...setting, values: mapped(value, element, indices, evaluator) };
+}
+
+function fileSetting(part: Part, value: ValueOf<"file">, { files, texture }: Scope): Setting {
+  const file = files.get(value.path.text)!;
+  if ("error" in file) return refuse(badFile(value.path, file.error));
+  const read = file.decode({ type: part.type, texture });
+  if ("error" in read) return refuse(badFile(value.path, read.error));
+  const shape = read.shape ?? (read.length === undefined ? undefined : [read.length]);
+  const identity = JSON.stringify([file.version, part.type, texture?.name]);
+  return { part, span: value, shape, values: fromFile(identity, read.scalars) };
+}
+
+function generatorSetting(part: Part, value: Extract<Value, { length: Length }>, { evaluator }: Scope): Setting {
+  const sizes = value.length.sizes.map((size) => evaluator.count(size, "A length"));
+  const shape = sizes.length > 0 ? sizes : undefined;
+  const element = elementFor(part.type, shape && product(shape), value.length);
+  const setting = { part, span: value, shape };
+  switch (value.kind) {
+    case "zeros":
+      return { ...setting, values: list(0) };
+    case "range":
+      return { ...setting, values: { kind: "range", start: 0, step: 1 } };
+    case "map":
+      return { ...setting, values: mapped(value.expression, element, ["i", "row", "col"], evaluator) };
+    case "fill":
+      if (isComputed(value.element, evaluator))
+        return { ...setting, values: mapped(value.element, element, [], evaluator) };
+      return { ...setting, values: { kind: "list", list: flatten(value.element, element, evaluator).scalars } };
+    case "random": {
+      const bounds = value.bounds.map((bound) => evaluator.number(bound, "A bound"));
+      const [low, high] = bounds as (number | undefined)[];
+      for (const scalar of new Set(runsOf(element).map((run) => run.scalar))) {
+        const top = high ?? (isFloat(scalar) ? 1 : 100);
+        if (low !== undefined && !(low < top && Number.isFinite(top - low))) refuse(emptyRange(value, low, top));
+        bounds.forEach((bound, end) =>
+          checkFit(
+            end === 1 && Number.isInteger(bound) && !isFloat(scalar) ? bound - 1 : bound,
+            scalar,
+            value.bounds[end],
+          ),
+        );
+      }
+      return { ...setting, values: { kind: "random", seed: seedFor(part.name), low, high } };
+    }
+  }
+}
+
+/** What `count` counts in a type: its elements, or theirs, as far down as it takes to get so many. */
+function elementFor(whole: DataType, count: number | undefined, span: Span): DataType {
+  const tail = runtimeArray(whole);
+  if (tail) return tail.array.element;
+  const unwrapped = (type: DataType): DataType =>
+    type.kind === "struct" && type.fields.length === 1 ? unwrapped(type.fields[0].type) : type;
+  const outer = unwrapped(whole);
+  const usual = outer.kind === "array" ? outer.element : whole;
+  if (count === undefined) return usual;
+  for (let type = usual; ; type = type.element) {
+    if (scalarCount(type) * count === scalarCount(whole)) return type;
+    if (type.kind === "scalar" || type.kind === "struct") break;
+  }
+  return refuse(wrongCount(span, whole.name, scalarCount(whole) / scalarCount(usual), count, "element"));
+}
