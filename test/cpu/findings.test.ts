@@ -1,0 +1,189 @@
+import { check, kernel } from "./check.ts";
+
+describe("accesses out of bounds", () => {
+  check("past the end of a buffer", kernel("out[g + 6] = g; // warning out-of-bounds"), {
+    message:
+      /^`out\[g \+ 6\]` writes index 128, but `out` has 128 elements \(invocation 122, and 5 more, up to index 133\)\. Guard it with `arrayLength\(&out\)`\.$/,
+    fix: "arrayLength(&out)",
+  });
+  check("with a guard", kernel("if (g + 6 < arrayLength(&out)) { out[g + 6] = g; }"));
+  check("guarded by &&", kernel("if (g < 127 && vals[g + 1] > 3) { out[g] = 1; }"));
+  check("guarded by select", kernel("out[g] = u32(select(0, vals[g - 1], g > 0));"));
+  check("select the wrong way round", kernel("out[g] = u32(select(vals[g - 1], 0, g > 0)); // warning out-of-bounds"));
+  check("below zero", kernel("out[g] = u32(vals[g - 1]); // warning out-of-bounds"), {
+    message: /which is -1 wrapped around/,
+  });
+  check("a negative index", kernel("out[g] = u32(vals[i32(g) - 2]); // warning out-of-bounds"), {
+    message: /index -2/,
+  });
+  check("an update is one finding", kernel("out[g + 1] += 1; // warning out-of-bounds"), { message: /writes/ });
+  check("workgroup memory", kernel("tile[i + 1] = 1; // warning out-of-bounds"), {
+    message: /has 64 elements/,
+    fix: "i + 1 < 64",
+  });
+  check("a local array", kernel("var a: array<u32, 4>; out[g] = a[i % 5]; // warning out-of-bounds"));
+  check("a constant array", kernel("out[g] = u32(array(1, 2)[i % 3]); // warning out-of-bounds"));
+  check("a vector", kernel("out[g] = id[i % 4]; // warning out-of-bounds"), { message: /has 3 components/ });
+  check(
+    "a row that runs into the next",
+    kernel("var a: array<array<u32, 2>, 8>; a[0][i % 3] = 1; // warning out-of-bounds"),
+    { message: /`a\[0\]` has 2 elements/ },
+  );
+  check(
+    "an atomic",
+    kernel("atomicAdd(&bins[i], 1); // warning out-of-bounds", "var<workgroup> bins: array<atomic<u32>, 16>;"),
+  );
+  check("a pointer that is never used", kernel("let p = &out[g + 1]; if (g < 127) { *p = 1; }"));
+
+  const image = (body: string) =>
+    kernel(body, "@group(1) @binding(0) var image: texture_2d<u32>;\n//@ image = zeros([2, 60])");
+  check("a texel", image("out[g] = textureLoad(image, vec2(i, w), 0).x; // warning out-of-bounds"), {
+    message: /reads texel \(60, 0\), but `image` is 60 × 2/,
+    fix: "all(vec2(i, w) < textureDimensions(image))",
+  });
+  check("a level", image("out[g] = textureLoad(image, vec2(0), w).x; // warning out-of-bounds"), {
+    message: /level 1/,
+    fix: false,
+  });
+});
+
+describe("NaNs and infinities", () => {
+  check("a negative base", kernel("vals[g] = pow(vals[g] - 3, 2.0); // warning nan"), {
+    message: /`pow\(-3, 2\)`, which is outside its domain \(invocation 0, and 2 more\)/,
+  });
+  check("a base of zero", kernel("vals[g] = pow(vals[g], 2.0);"));
+  for (const call of [
+    "sqrt(x - 1)",
+    "log(x)",
+    "log2(x)",
+    "inverseSqrt(x)",
+    "acos(x)",
+    "asin(x)",
+    "acosh(x)",
+    "atanh(x)",
+    "atan2(x, x)",
+    "normalize(vec2(x)).x",
+    "smoothstep(x, 1, 0.5)",
+  ]) {
+    check(call, kernel(`let x = vals[g]; vals[g] = ${call}; // warning nan`), { message: /outside its domain/ });
+  }
+  check(
+    "only where it is made",
+    kernel(`let ratio = vals[g] / vals[g]; // warning nan
+      vals[g] = sqrt(ratio * 2) + 1;`),
+    { message: /`0 \/ 0`, which divides by zero/ },
+  );
+  check("one that is swallowed later", kernel("vals[g] = max(0, sqrt(vals[g] - 1)); // warning nan"));
+  check("one that select drops", kernel("vals[g] = select(0, 1 / vals[g], vals[g] != 0);"));
+  check("an overflow", kernel("vals[g] = exp(vals[g]); // warning nan"), {
+    message: /`exp\(89\)`, which overflows `f32`/,
+  });
+  check("a softmax that subtracts its maximum", kernel("vals[g] = exp(vals[g] - 127);"));
+  check("an overflow of f16", kernel("vals[g] = f32(f16(vals[g]) * 1000); // warning nan", "enable f16;"), {
+    message: /overflows `f16`/,
+  });
+  check("a NaN that was put in", kernel("vals[g] = bitcast<f32>(0x7fc00000 | g) * 2 + 1;"));
+  check("integer division by zero is defined", kernel("out[g] = g / out[g] + g % out[g];"));
+});
+
+describe("elements that nothing wrote", () => {
+  const output = (body: string, marker = "") =>
+    kernel(
+      body,
+      `@group(1) @binding(0) var<storage, read_write> result: array<vec2f>; ${marker}\n//@ result = zeros(128)`,
+    );
+  check("a short dispatch", output("if (g < 100) { result[g] = vec2f(0); }", "// info unwritten"), {
+    message: /28 of the 128 elements of `result` \(100 to 127\)/,
+  });
+  check("none are unwritten if zeros are written", output("result[g] = vec2f(0);", "// nothing is unwritten"));
+  check("a buffer that is read too", output("if (g < 100) { result[g] += 1; }", "// nothing is unwritten"));
+});
+
+describe("dependence on order", () => {
+  check("a sum", kernel("atomicAdd(&counter, g);"));
+  check(
+    "a maximum by compare and exchange",
+    kernel(
+      "loop { let old = atomicLoad(&counter); if (old >= g || atomicCompareExchangeWeak(&counter, old, g).exchanged) { break; } }",
+    ),
+  );
+  check("a flag", kernel("atomicStore(&counter, 1);"));
+  check("slots", kernel("if (g % 3 == 0) { out[atomicAdd(&counter, 1)] = g; } // info order-dependent"), {
+    message: /hands out slots/,
+  });
+  check(
+    "slots of different sizes",
+    kernel("if (g < 9) { let at = atomicAdd(&counter, g + 1); out[at] = at; } // info order-dependent"),
+  );
+  check("the last writer wins", kernel("atomicStore(&counter, g); // warning order-dependent"), {
+    message: /`counter` is 127, but 0 when/,
+  });
+  check(
+    "the first to arrive wins",
+    kernel("if (atomicAdd(&counter, 1) == 0) { out[0] = g; } // warning order-dependent"),
+  );
+  check(
+    "operations that do not commute",
+    kernel("atomicAdd(&counter, 1); atomicMax(&counter, g); // warning order-dependent"),
+  );
+  check(
+    "a total that is read too soon",
+    kernel(`atomicAdd(&counter, 1); storageBarrier();
+      out[g] = atomicLoad(&counter); // warning order-dependent`),
+  );
+  const bins = "var<workgroup> bins: array<atomic<u32>, 4>;";
+  check(
+    "a histogram",
+    kernel("atomicAdd(&bins[g % 4], g); workgroupBarrier(); if (i < 4) { out[g] = atomicLoad(&bins[i]); }", bins),
+  );
+  check(
+    "a histogram without its barrier",
+    kernel(
+      `atomicAdd(&bins[g % 4], g);
+      if (i < 4) { out[g] = atomicLoad(&bins[i]); } // warning order-dependent`,
+      bins,
+    ),
+  );
+  check(
+    "a load and a store in place of an add",
+    kernel("atomicStore(&counter, atomicLoad(&counter) + 1); // warning order-dependent"),
+    { message: /overwrite the other's update/ },
+  );
+  check(
+    "a sum of floats",
+    kernel(`loop {
+        let old = atomicLoad(&counter);
+        if (atomicCompareExchangeWeak(&counter, old, bitcast<u32>(bitcast<f32>(old) + 1 / f32(g + 3))).exchanged) { break; } // info order-dependent
+      }`),
+  );
+  check(
+    "a workgroup that waits for another",
+    kernel(`if (i == 0) {
+        while (atomicLoad(&counter) != w) {} // warning order-dependent
+        atomicAdd(&counter, 1);
+      }`),
+    { message: /does not promise/ },
+  );
+});
+
+describe("dependence on the subgroup size", () => {
+  const withSubgroups = (body: string) => kernel(body, "enable subgroups;");
+  check(
+    "a fixed width",
+    withSubgroups("let sum = subgroupAdd(g); // warning subgroup-dependent\n if (g % 32 == 0) { out[g / 32] = sum; }"),
+    {
+      message: /`out\[0\]` is 496 with 32 invocations in a subgroup, but 6 with 4/,
+    },
+  );
+  check(
+    "a sum for any width",
+    withSubgroups("let sum = subgroupAdd(g); if (subgroupElect()) { atomicAdd(&counter, sum); }"),
+  );
+  check(
+    "floats that only round differently",
+    withSubgroups(`let sum = subgroupAdd(1 / f32(g + 3));
+      if (subgroupElect()) { tile[i] = bitcast<u32>(sum); }
+      workgroupBarrier();
+      if (i == 0) { for (var k = 0; k < 64; k++) { vals[w] += bitcast<f32>(tile[k]); } }`),
+  );
+});
