@@ -40,6 +40,19 @@ export class Source {
     return { file: outside ? addedFile : this.file, start: position(span.start), end: position(span.end) };
   }
 
+  /** Where a span of an older version stands in this one: on the nearest line that still has the same text up to it. */
+  follow(older: Source, span: Span): Span | undefined {
+    if (older.text === this.text) return span;
+    const lineStart = span.start - (older.locate(span).start.column - 1);
+    const line = older.lineAt(span);
+    const growth = this.text.length - older.text.length;
+    for (const text of [line, older.text.slice(lineStart, span.end)]) {
+      const near = [lineStart, lineStart + growth].find((at) => at >= 0 && this.text.startsWith(text, at));
+      const found = near ?? this.text.indexOf(text, Math.max(0, lineStart - Math.abs(growth)));
+      if (found >= 0) return { start: found + span.start - lineStart, end: found + span.end - lineStart };
+    }
+  }
+
   /** The whole line that a span starts on. */
   lineAt(span: Span): string {
     if (span.start > this.text.length) return this.added[this.locate(span).start.line - 1].text;
