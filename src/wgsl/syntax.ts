@@ -1,6 +1,7 @@
 // The syntax tree is `wesl`'s. This file names its parts and mends the parser; types.ts does the same for types.
 import * as wesl from "wesl/core";
 import type { Span } from "../source/span.ts";
+import { mendPrecedence } from "./precedence.ts";
 import { templateEnd } from "./templates.ts";
 
 export type Node = Exclude<wesl.AbstractElem, wesl.SyntheticElem>;
@@ -32,7 +33,9 @@ Object.assign(wesl.WeslStream.prototype, {
 export function parse(text: string): Syntax {
   try {
     const tree = wesl.parseSrcModule({ src: text, modulePath: "package", debugFilePath: "" }, { keepComments: false });
-    return { nodes: tree.moduleElem.decls as Node[], errors: tree.diagnostics };
+    const nodes = tree.moduleElem.decls as Node[];
+    nodes.forEach(mendPrecedence);
+    return { nodes, errors: tree.diagnostics };
   } catch (thrown) {
     if (!(thrown instanceof wesl.WeslParseError)) throw thrown;
     return { nodes: [], errors: thrown.diagnostics };
