@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { cpuLauncher, dawnLauncher } from "../lab/hosts/launchers.ts";
+import { Lab } from "../lab/lab.ts";
+import { registerCommands } from "./commands.ts";
+import { Documents, isShader, selector } from "./documents.ts";
+import { Inspector } from "./inspector.ts";
+import { registerLanguageFeatures } from "./language-features.ts";
+import { Lenses } from "./lenses.ts";
+import { Panel } from "./panel.ts";
+import { Problems } from "./problems.ts";
+import { quickFixes } from "./quick-fixes.ts";
+import { Runner } from "./runner.ts";
+import { labSettings, nodeProgram, setting } from "./settings.ts";
+import { Tests } from "./tests.ts";
+
+export function activate({ extensionUri, subscriptions }: vscode.ExtensionContext): void {
+  const bundles = vscode.Uri.joinPath(extensionUri, "dist");
+  const panel = new Panel(bundles);
+  const launchers = {
+    compiler: dawnLauncher(bundles.fsPath, "compiler"),
+    native: dawnLauncher(bundles.fsPath, "gpu", nodeProgram),
+    cpu: cpuLauncher(bundles.fsPath),
+    webview: panel.launcher,
+  };
+  const lab = new Lab(launchers, labSettings);
+  const documents = new Documents();
+  const problems = new Problems(lab, documents);
+  const runner = new Runner(lab, documents, problems);
+  const inspector = new Inspector(panel, documents, runner, problems);
+
+  subscriptions.push(
+    panel,
+    problems,
+    runner,
+    inspector,
+    new Tests(documents, runner, inspector, problems),
+    { dispose: () => lab.close() },
+    ...registerCommands(lab, documents, runner, inspector),
+    ...registerLanguageFeatures(documents),
+    vscode.languages.registerCodeLensProvider(selector, new Lenses(documents, runner)),
+    vscode.languages.registerCodeActionsProvider(selector, quickFixes(documents, problems), {
+      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      const wanted = isShader(document) && setting("runOnSave", false) && vscode.workspace.isTrusted;
+      if (!wanted || documents.lastGood(document).module.kernels.length === 0) return;
+      void runner.run(document, { case: runner.of(document)?.result.selected.name });
+    }),
+  );
+}

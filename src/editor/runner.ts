@@ -1,0 +1,136 @@
+import * as vscode from "vscode";
+import type { Lab } from "../lab/lab.ts";
+import { Result } from "../lab/result.ts";
+import type { Shader } from "../lab/shader.ts";
+import type { Case } from "../plan/cases.ts";
+import type { Progress } from "../plan/engine.ts";
+import type { PlanOptions } from "../plan/planner.ts";
+import type { Documents } from "./documents.ts";
+import type { Problems } from "./problems.ts";
+import { labSettings } from "./settings.ts";
+
+/** What to run: a case by its name, or else the first case of an entry point. */
+export interface RunRequest {
+  case?: string;
+  entry?: string;
+  until?: PlanOptions["until"];
+  /** Gives it ten times the time that the last run had. */
+  longer?: boolean;
+}
+
+/** A document's latest run. */
+export interface Running {
+  result: Result;
+  phase: "running" | "checking" | "done";
+  progress?: Progress;
+  until?: PlanOptions["until"];
+  timeout: number;
+  cancellation: AbortController;
+  /** Resolves once the checks are done too. */
+  checked: Promise<void>;
+}
+
+/** Results take memory on the device, so only those of the latest few documents are kept. */
+const keptResults = 4;
+
+/** Runs cases for the user, one at a time for each document. */
+export class Runner implements vscode.Disposable {
+  private readonly latest = new Map<vscode.TextDocument, Running>();
+  private readonly emitter = new vscode.EventEmitter<vscode.TextDocument>();
+  readonly onDidChange = this.emitter.event;
+  private readonly closing = vscode.workspace.onDidCloseTextDocument((document) => this.forget(document));
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly documents: Documents,
+    private readonly problems: Problems,
+  ) {}
+
+  of(document: vscode.TextDocument): Running | undefined {
+    return this.latest.get(document);
+  }
+
+  /** Resolves when the result is there; the checks go on in the background. Undefined if there is nothing to run. */
+  async run(document: vscode.TextDocument, request: RunRequest): Promise<Running | undefined> {
+    if (!vscode.workspace.isTrusted)
+      return void vscode.window.showWarningMessage("WGSL Lab runs shaders only in a trusted workspace.");
+    const shader = this.documents.current(document);
+    // A case of broken code fails with the compiler's error, which says more than that it cannot be found.
+    const selected =
+      findCase(shader, request) ?? (shader.parsed ? undefined : findCase(this.documents.lastGood(document), request));
+    if (!selected)
+      return void vscode.window.showWarningMessage(
+        `There is no ${request.case ? "such case" : "compute entry point"} to run here.`,
+      );
+
+    const { timeout: usual, checks } = labSettings();
+    const timeout = request.longer ? 10 * (this.of(document)?.timeout ?? usual) : usual;
+    this.forget(document);
+    for (const other of [...this.latest.keys()].slice(0, 1 - keptResults)) this.forget(other);
+    const cancellation = new AbortController();
+    const { signal } = cancellation;
+    const running: Running = {
+      result: new Result(shader, selected),
+      phase: "running",
+      until: request.until,
+      timeout,
+      cancellation,
+      checked: Promise.resolve(),
+    };
+    const update = (change: Partial<Running>): void => {
+      Object.assign(running, change);
+      if (this.of(document) !== running) return running.result.release();
+      if (running.phase !== "running") this.problems.showResult(document, running.result);
+      this.emitter.fire(document);
+    };
+    this.latest.set(document, running);
+    update({});
+
+    const onProgress = (progress: Progress): void => update({ progress });
+    const result = await this.lab.run(shader, selected, {
+      signal,
+      timeout,
+      until: request.until,
+      alongside: shader.cases.all,
+      onProgress,
+    });
+    // An engine that is torn down to cancel a run has not failed.
+    if (signal.aborted && result.status === "failed") Object.assign(result, { status: "cancelled", diagnostics: [] });
+    const checking = checks && result.status === "finished" && result.engine !== "cpu";
+    update({ result, phase: checking ? "checking" : "done" });
+    if (checking) running.checked = this.lab.verify(result, { signal, timeout }).then(() => update({ phase: "done" }));
+    return running;
+  }
+
+  cancel(document?: vscode.TextDocument): void {
+    for (const [owner, { cancellation }] of this.latest) if (owner === (document ?? owner)) cancellation.abort();
+  }
+
+  /** Drops a document's result, or all of them. */
+  forget(document?: vscode.TextDocument): void {
+    for (const [owner, running] of this.latest) {
+      if (owner !== (document ?? owner)) continue;
+      running.cancellation.abort();
+      running.result.release();
+      this.latest.delete(owner);
+      if (!owner.isClosed) this.emitter.fire(owner);
+    }
+  }
+
+  dispose(): void {
+    this.closing.dispose();
+    this.forget();
+  }
+}
+
+/** The file's cases, and one for each entry point that none of them runs. */
+export function runnableCases({ cases, module }: Shader): Case[] {
+  return [...new Set([...cases.all, ...module.kernels.flatMap((kernel) => cases.running(kernel))])];
+}
+
+export function findCase(shader: Shader, request: RunRequest): Case | undefined {
+  const { cases, module } = shader;
+  if (request.case !== undefined) return runnableCases(shader).find(({ name }) => name === request.case);
+  const kernel = request.entry === undefined ? undefined : module.kernel(request.entry);
+  return request.entry === undefined ? cases.all[0] : kernel && cases.running(kernel)[0];
+}

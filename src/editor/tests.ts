@@ -1,0 +1,119 @@
+import * as vscode from "vscode";
+import type { Shader } from "../lab/shader.ts";
+import { isTest } from "../plan/cases.ts";
+import { type Documents, isShader, shaderOf, toRange } from "./documents.ts";
+import type { Inspector } from "./inspector.ts";
+import type { Problems } from "./problems.ts";
+import type { Runner } from "./runner.ts";
+
+const { workspace } = vscode;
+const shaders = "**/*.wgsl";
+
+/** The cases that have an `expect` line, in the Test Explorer. The workspace is searched only once that is opened. */
+export class Tests implements vscode.Disposable {
+  private readonly controller = vscode.tests.createTestController("wgslLab", "WGSL Lab");
+  private readonly subscriptions: vscode.Disposable[] = [this.controller];
+  private discovery?: Promise<void>;
+
+  constructor(
+    private readonly documents: Documents,
+    private readonly runner: Runner,
+    private readonly inspector: Inspector,
+    problems: Problems,
+  ) {
+    this.controller.resolveHandler = () => this.discover();
+    this.controller.refreshHandler = () => this.search();
+    this.controller.createRunProfile(
+      "Run",
+      vscode.TestRunProfileKind.Run,
+      (request, token) => this.run(request, token),
+      true,
+    );
+    this.subscriptions.push(problems.onDidCheck((document) => this.update(document.uri, documents.lastGood(document))));
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private discover(): Promise<void> {
+    if (!this.discovery) {
+      const watcher = workspace.createFileSystemWatcher(shaders);
+      const read = (uri: vscode.Uri): Promise<void> => this.read(uri);
+      this.subscriptions.push(watcher, watcher.onDidCreate(read), watcher.onDidChange(read), watcher.onDidDelete(read));
+    }
+    return (this.discovery ??= this.search());
+  }
+
+  private async search(): Promise<void> {
+    const uris = await workspace.findFiles(shaders, "**/node_modules/**");
+    for (let at = 0; at < uris.length; at += 64)
+      await Promise.all(uris.slice(at, at + 64).map((uri) => this.read(uri)));
+  }
+
+  private async read(uri: vscode.Uri): Promise<void> {
+    const bytes = await Promise.resolve(workspace.fs.readFile(uri)).catch(() => undefined);
+    const open =
+      bytes &&
+      workspace.textDocuments.find((document) => isShader(document) && document.uri.toString() === uri.toString());
+    if (open) return this.update(uri, this.documents.lastGood(open));
+    const text = new TextDecoder().decode(bytes);
+    this.update(uri, /\/\/@\s*expect/.test(text) ? shaderOf(uri, text) : undefined);
+  }
+
+  private update(uri: vscode.Uri, shader: Shader | undefined): void {
+    const { controller } = this;
+    const cases = shader?.cases.all.filter(isTest) ?? [];
+    if (cases.length === 0) return controller.items.delete(uri.toString());
+    const file =
+      controller.items.get(uri.toString()) ??
+      controller.createTestItem(uri.toString(), workspace.asRelativePath(uri), uri);
+    controller.items.add(file);
+    const items = cases.map(({ name, span }) => {
+      const item = file.children.get(name) ?? controller.createTestItem(name, name, uri);
+      const { start, end } = shader!.source.locate(span);
+      item.range = new vscode.Range(start.line - 1, start.column - 1, end.line - 1, end.column - 1);
+      return [name, item] as const;
+    });
+    file.children.replace([...new Map(items).values()]);
+  }
+
+  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
+    if (!request.include) await this.discover();
+    const leaves = (item: vscode.TestItem): vscode.TestItem[] => {
+      if (request.exclude?.includes(item)) return [];
+      return item.parent ? [item] : [...item.children].flatMap(([, child]) => leaves(child));
+    };
+    const items = (request.include ?? [...this.controller.items].map(([, item]) => item)).flatMap(leaves);
+    const run = this.controller.createTestRun(request);
+    const cancelling = token.onCancellationRequested(() => this.runner.cancel());
+    try {
+      for (const item of items) run.enqueued(item);
+      for (const item of items) if (!token.isCancellationRequested) await this.runOne(run, item);
+    } finally {
+      cancelling.dispose();
+      run.end();
+    }
+  }
+
+  private async runOne(run: vscode.TestRun, item: vscode.TestItem): Promise<void> {
+    run.started(item);
+    const document = await workspace.openTextDocument(item.uri!);
+    this.inspector.follow(document);
+    const running = await this.runner.run(document, { case: item.id });
+    await running?.checked;
+    if (!running) return run.errored(item, new vscode.TestMessage("The case could not be run."));
+    const { status, ok, diagnostics, statistics } = running.result;
+    if (status === "cancelled") return run.skipped(item);
+    if (ok) return run.passed(item, statistics?.runMs);
+    const messages = diagnostics
+      .filter(({ severity }) => severity === "error")
+      .map(({ message, span, related }) => {
+        const text = [message, ...related.map((note) => note.message)].join("\n");
+        return Object.assign(new vscode.TestMessage(text), {
+          location: new vscode.Location(document.uri, toRange(document, span)),
+        });
+      });
+    run[status === "finished" ? "failed" : "errored"](item, messages, statistics?.runMs);
+  }
+}

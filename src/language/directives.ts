@@ -1,0 +1,180 @@
+// Completion and hover within `//@` lines. They look at the text alone, since a line that is being typed does not parse.
+import type { DirectiveLine } from "../source/directive-lines.ts";
+import type { DataType } from "../wgsl/data-type.ts";
+import type { Module } from "../wgsl/module.ts";
+import { isInput } from "../wgsl/variables.ts";
+import { samplerChoices } from "../plan/handles.ts";
+import { type Hover, hover } from "./hover.ts";
+import { nameSpan } from "../wgsl/syntax.ts";
+import { code, paragraphs } from "./markdown.ts";
+
+export interface Completion {
+  label: string;
+  kind: "keyword" | "generator" | "variable" | "entry" | "field" | "constant";
+  detail: string;
+  /** Markdown. */
+  documentation?: string;
+  /** In snippet syntax, where it differs from the label. */
+  snippet?: string;
+}
+
+type Word = [form: string, meaning: string, snippet?: string];
+
+const statements: Record<string, Word> = {
+  run: [
+    "run ENTRY [threads X, Y, Z] [times N] [swap A B] [with TARGET = VALUE]",
+    "One step. What is left out is guessed.",
+  ],
+  expect: [
+    "expect TARGET = VALUE [within TOL]",
+    "Checks the state at this place among the steps. Names in the value mean the case's inputs.",
+  ],
+  case: ["case TITLE", "Starts a named case. The lines above the first are shared by all."],
+  copy: ["copy A to B", "A step that copies one resource to another."],
+};
+
+const clauses: Record<string, Word> = {
+  threads: ["threads X, Y, Z", "So many invocations, rounded up to whole workgroups."],
+  workgroups: ["workgroups X, Y, Z", "So many workgroups, as in `dispatchWorkgroups`."],
+  over: ["over NAME", "One invocation for each element of a resource."],
+  times: ["times N", "Repeats the dispatch. `pass` counts from 0."],
+  swap: ["swap A B", "Exchanges two resources between passes. The last result ends in B."],
+  with: ["with TARGET = VALUE, ...", "Sets a uniform or an override, or rebinds with `same`, for this step alone."],
+};
+
+const others: Record<string, Word> = {
+  within: ["within TOL", "Relative, or absolute below 1. By default integers are exact, f32 has 1e-5 and f16 1e-2."],
+  now: ["now(NAME)", "A resource's state at this `expect`, where its name alone means its input.", "now($1)"],
+  pass: ["pass", "The number of the pass, from 0, as a u32."],
+};
+
+const generators: Record<string, Word> = {
+  zeros: [
+    "zeros(N)",
+    "N elements of zeros. N is a number, a shape such as `[64, 64]`, or `_` to infer it.",
+    "zeros(${1:_})",
+  ],
+  fill: ["fill(N, V)", "N elements of one value.", "fill(${1:_}, ${2:1})"],
+  range: ["range(N)", "N elements whose scalars count up from 0.", "range(${1:_})"],
+  random: [
+    "random(N, LO, HI)",
+    "Seeded values from LO up to, but not including, HI: by default 0 to 1, or 0 to 100 for integers.",
+    "random(${1:_}, ${2:0}, ${3:1})",
+  ],
+  map: [
+    "map(N, EXPR)",
+    "A WGSL expression of other inputs and of the element's index: `i`, or `row` and `col`.",
+    "map(${1:_}, ${2:i})",
+  ],
+  file: [
+    'file("path")',
+    "`.npy`, `.csv`, `.tsv`, `.json`, `.png` or raw bytes, from the shader's folder.",
+    'file("$1")',
+  ],
+  same: ["same(NAME)", "The same resource as another binding.", "same($1)"],
+  texture: [
+    "texture(VALUE, { format, mips })",
+    "A sampled texture with a format or mip levels of its own.",
+    "texture(${1:random(_)}, { format: ${2:rgba8unorm} })",
+  ],
+};
+
+/** What can follow `before`, the text of a directive up to the cursor. */
+export function completeDirective(module: Module, before: string): Completion[] {
+  const words = (table: Record<string, Word>, kind: Completion["kind"]): Completion[] =>
+    Object.entries(table).map(([label, [detail, documentation, snippet]]) => ({
+      label,
+      kind,
+      detail,
+      documentation,
+      snippet,
+    }));
+  const resources = [...module.variables.values()]
+    .filter(isInput)
+    .map(({ name, typeName }): Completion => ({ label: name, kind: "variable", detail: typeName }));
+  const overrides = [...module.overrides.values()].map(({ name, scalar }): Completion => ({
+    label: name,
+    kind: "constant",
+    detail: `override: ${scalar}`,
+  }));
+  const lead = before.replace(/\p{XID_Continue}*$/u, "").trimStart();
+
+  const [, root, path] = /(\p{XID_Continue}+)((?:\.\p{XID_Continue}+|\[[^\]]*\])*)\.$/u.exec(lead) ?? [];
+  if (root) return fieldsOf(module, root, path);
+  if (lead === "") return [...words(statements, "keyword"), ...resources, ...overrides];
+  if (/^case\s|"[^"]*$/.test(lead.replace(/"[^"]*"/g, ""))) return [];
+  if (/^run\s+$/.test(lead))
+    return module.kernels.map(({ name }) => ({ label: name, kind: "entry", detail: "compute entry point" }));
+  if (/^(expect|copy)\s+$|\b(over|to|swap(\s+\S+)?)\s+$|\b(same|now)\(\s*$/.test(lead)) return resources;
+  if (/^copy\s+\S+\s+$/.test(lead)) return [{ label: "to", kind: "keyword", detail: statements.copy[0] }];
+  if (/\bwith\s+(.*,\s*)?$/.test(lead) && isBalanced(lead)) return [...resources, ...overrides];
+
+  const [, target, targetPath] = /(\p{XID_Continue}+)(\S*)\s*=\s*\{(?:[^{}]*,)?\s*$/u.exec(lead) ?? [];
+  if (target && isBalanced(`${lead}}`)) return fieldsOf(module, target, targetPath);
+  const choices = Object.entries(samplerChoices).find(([option]) => new RegExp(`\\b${option}:\\s*$`).test(lead))?.[1];
+  if (choices) return choices.map((label) => ({ label, kind: "constant", detail: "" }));
+  if (/[\p{XID_Continue})\]}]\s+$/u.test(lead) && !/\b(threads|workgroups|times|within)\s+$/.test(lead)) {
+    return lead.startsWith("run")
+      ? words(clauses, "keyword")
+      : lead.startsWith("expect") && lead.includes("=")
+        ? words({ within: others.within }, "keyword")
+        : [];
+  }
+  const constants = [...module.names.globals.values()].filter(({ declElem }) => declElem?.kind === "const");
+  const names = [
+    ...overrides,
+    ...constants.map(({ originalName }): Completion => ({ label: originalName, kind: "constant", detail: "const" })),
+  ];
+  if (!lead.includes("=")) return names;
+  const special: Record<string, Word> = lead.startsWith("expect")
+    ? { now: others.now }
+    : lead.startsWith("run")
+      ? { pass: others.pass }
+      : {};
+  return [
+    ...(/[=:]\s*$/.test(lead) ? words(generators, "generator") : []),
+    ...words(special, "generator"),
+    ...resources,
+    ...names,
+  ];
+}
+
+function isBalanced(text: string): boolean {
+  return text.split(/[([{]/).length === text.split(/[)\]}]/).length;
+}
+
+function fieldsOf(module: Module, root: string, path: string): Completion[] {
+  const variable = module.variable(root);
+  if (variable?.type.kind === "sampler")
+    return Object.keys(samplerChoices).map((label) => ({ label, kind: "field", detail: "" }));
+  const element = (type: DataType | undefined): DataType | undefined =>
+    type?.kind === "array" ? element(type.element) : type;
+  let type = element(variable?.layout);
+  for (const name of path
+    .replace(/\[[^\]]*\]/g, "")
+    .split(".")
+    .slice(1)) {
+    type = element(type?.kind === "struct" ? type.fields.find((field) => field.name === name)?.type : undefined);
+  }
+  if (type?.kind === "vector")
+    return [..."xyzw".slice(0, type.count)].map((label) => ({ label, kind: "field", detail: type.element.name }));
+  return type?.kind === "struct"
+    ? type.fields.map((field) => ({ label: field.name, kind: "field", detail: field.type.name }))
+    : [];
+}
+
+/** A name of the shader gets the hover of its declaration, and a word of the directives its meaning. */
+export function hoverDirective(module: Module, line: DirectiveLine, offset: number): Hover | undefined {
+  const found = [...line.text.matchAll(/\p{XID_Continue}+/gu)].find(
+    ({ index, 0: text }) => line.start + index <= offset && offset <= line.start + index + text.length,
+  );
+  const before = line.text.slice(0, found?.index).trim();
+  if (!found || /^case\b|\.$/.test(before)) return undefined;
+  const span = { start: line.start + found.index, end: line.start + found.index + found[0].length };
+  const declared = module.names.globals.get(found[0]);
+  const word = new Map(Object.entries({ ...statements, ...clauses, ...others, ...generators })).get(found[0]);
+  const markdown = declared
+    ? hover(module, nameSpan(declared).start)?.markdown
+    : word && paragraphs(code(word[0]), word[1]);
+  return markdown ? { span, markdown } : undefined;
+}

@@ -1,0 +1,19 @@
+import { render } from "preact";
+import type { View } from "../src/editor/protocol.ts";
+import { App } from "./app.tsx";
+import { open } from "./connection.ts";
+import { Link } from "./link.ts";
+import "./panel.css";
+
+const root = document.body.appendChild(document.createElement("main"));
+
+async function show(view: View): Promise<void> {
+  render(
+    <Link.Provider value={await connection}>
+      <App {...view} />
+    </Link.Provider>,
+    root,
+  );
+}
+
+const connection = open({ show: (view) => void show(view) });

@@ -1,0 +1,17 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { Place } from "../src/editor/protocol.ts";
+import { useEditor } from "./link.ts";
+
+/** A message, with what it has in backticks as code. It is never read as markup. */
+export function Message({ text }: { text: string }): JSX.Element {
+  return <>{text.split("`").map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
+}
+
+export function SourceLink({ place, children }: { place: Place; children?: ComponentChildren }): JSX.Element {
+  const editor = useEditor();
+  return (
+    <button class="link" title={`Go to line ${place.line}`} onClick={() => void editor.reveal(place)}>
+      {children ?? `line ${place.line}`}
+    </button>
+  );
+}
