@@ -8,18 +8,20 @@ import { Shader } from "../../src/lab/shader.ts";
 
 export const bundles = join(root, "dist");
 
-export function createLab(settings = {}) {
+/** `others` replaces launchers, or adds the webview's. */
+export function createLab(settings = {}, others = {}) {
   const launchers = {
     compiler: dawnLauncher(bundles, "compiler"),
     native: dawnLauncher(bundles, "gpu"),
     cpu: cpuLauncher(bundles),
+    ...others,
   };
   return new Lab(launchers, () => ({ ...defaultSettings, engine: "gpu", checks: false, ...settings }));
 }
 
 /** A lab for the enclosing `describe`, which closes it. */
-export function useLab(settings = {}) {
-  const lab = createLab(settings);
+export function useLab(settings = {}, others = {}) {
+  const lab = createLab(settings, others);
   after(() => lab.close());
   return lab;
 }
