@@ -35,6 +35,7 @@ export function compare(
   bytes: Uint8Array,
   values: Generator,
   toleranceOf: (scalar: Scalar) => number,
+  onWrong?: (offset: number) => void,
 ): Comparison {
   const { array, header } = elementsOf(type);
   const [before, each] = [header ? scalarCount(header) : 0, scalarCount(array.element)];
@@ -53,6 +54,7 @@ export function compare(
       const actual = read(view, offset + k * stride);
       const expected = round ? round(valueAt(at)) : valueAt(at);
       if (agrees(actual, expected, tolerance)) continue;
+      onWrong?.(offset + k * stride);
       const element = Math.max(0, Math.floor((at - before) / each));
       comparison.wrong += 1 - wrong[element];
       wrong[element] = 1;

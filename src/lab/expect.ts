@@ -1,41 +1,52 @@
 import { compare, type Comparison, defaultTolerances } from "../data/compare.ts";
 import type { Generator } from "../data/recipe.ts";
+import { leafAt } from "../data/scalars.ts";
 import { collect, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { expectationFailed } from "../diagnostics/results.ts";
 import type { Expectation } from "../plan/expectations.ts";
 import type { DataResource } from "../plan/plan.ts";
-import { leafAt } from "../data/scalars.ts";
-import { type Scalar, scalarCount, scalarType } from "../wgsl/data-type.ts";
+import { roundUp, type Scalar, scalarCount } from "../wgsl/data-type.ts";
 import type { Data } from "./result.ts";
 
 export interface Verdict {
   expectation: Expectation;
   expected: Generator;
   comparison: Comparison;
+  /** A bit for every two bytes of the expected part, set where a wrong scalar starts. Absent if none is. */
+  wrong?: Uint8Array;
 }
 
 /** Holds a finished job against its `expect` lines, and adds an error for each that fails. */
 export async function judge(data: Data, diagnostics: Diagnostic[]): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const expectation of data.planned.expectations) {
-    const { resource, offset, type, moment, needs, span, name, after, tolerance } = expectation;
+    const { resource, type, moment, needs, span, name, after, tolerance } = expectation;
     const present = new Map(await Promise.all(needs.map(async (id) => [id, await data.bytes(id, moment)] as const)));
     const expected = collect(diagnostics, () => expectation.expected((id) => present.get(id)!));
     if (!expected) continue;
-    const last = leafAt(type, scalarCount(type) - 1);
-    const bytes = await data.bytes(resource, moment, offset, last.offset + scalarType(last.scalar).size);
+    const bytes = await bytesOf(data, expectation);
+    let wrong: Uint8Array | undefined;
     const comparison = compare(
       type,
       bytes,
       expected,
       (scalar) => tolerance ?? toleranceOf(data.resource(resource), scalar),
+      (at) => ((wrong ??= new Uint8Array(Math.ceil(bytes.length / 16)))[at >>> 4] |= 1 << ((at >>> 1) & 7)),
     );
-    verdicts.push({ expectation, expected, comparison });
+    verdicts.push({ expectation, expected, comparison, wrong });
     const step = data.planned.steps[after - 1] as (typeof data.planned.steps)[number] | undefined;
     const note = step && { span: step.span, message: `Checked after step ${after}, ${step.label}.` };
     if (comparison.wrong > 0) diagnostics.push(expectationFailed(span, name, type, comparison, note));
   }
   return verdicts;
+}
+
+/** Only the stretch that holds the part is fetched. Texels take up to 16 bytes, and engines read them whole. */
+async function bytesOf(data: Data, { resource, offset, type, moment }: Expectation): Promise<Uint8Array> {
+  const last = leafAt(type, scalarCount(type) - 1);
+  const start = offset - (offset % 16);
+  const end = Math.min(data.resource(resource).type.size, roundUp(16, offset + last.offset + 1));
+  return (await data.bytes(resource, moment, start, end - start)).subarray(offset - start);
 }
 
 /** A texel is as precise as its format, whatever it is loaded as. */

@@ -1,12 +1,17 @@
 import { adviseOnBindings } from "../advice/bindings.ts";
 import { withFixes } from "../advice/fixes.ts";
+import { checkOverrides } from "../advice/overrides.ts";
 import { portabilityOf, portabilityOfPlan, type Target } from "../advice/portability.ts";
+import type { AccessMap } from "../cpu/job.ts";
 import { syntaxError } from "../diagnostics/advice.ts";
 import { type Diagnostic, hasError, merge, Refusal } from "../diagnostics/diagnostic.ts";
 import { compilerUnavailable, engineFailed, notAnalyzed } from "../diagnostics/running.ts";
 import { messageOf } from "../diagnostics/wording.ts";
 import type { Case } from "../plan/cases.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { ResourceId } from "../plan/plan.ts";
 import type { PlannedCase, PlanOptions } from "../plan/planner.ts";
+import { countAccesses } from "./accesses.ts";
 import { checkAfterGpu } from "./checks.ts";
 import { Compiler } from "./compiler.ts";
 import { type EngineChoice, Engines, type Launchers } from "./engines.ts";
@@ -88,14 +93,17 @@ export class Lab {
     if (hasError(compiled)) return merge(compiled, advice, shader.cases.errors);
     const written = cases.filter(({ directives, implied }) => directives.some((directive) => directive !== implied));
     const planning = await this.planning(shader, written);
+    const plans = new Map<Case, Plan>();
     const inputs = written.flatMap((selected) => {
       const { planned, diagnostics } = shader.plan(selected, planning);
+      if (planned) plans.set(selected, planned.plan);
       // What cannot run yet is said when it is run.
       return planned
         ? portabilityOfPlan(module, planned.plan, target)
         : diagnostics.filter(({ code }) => code !== "unsupported");
     });
-    return merge(compiled, advice, inputs, cases === shader.cases.all ? shader.cases.errors : []);
+    const overrides = await checkOverrides(module, plans, this.compiler.tryOverrides);
+    return merge(compiled, advice, inputs, overrides, cases === shader.cases.all ? shader.cases.errors : []);
   }
 
   /** A case's plan, with what was guessed for it. */
@@ -166,6 +174,11 @@ export class Lab {
             ],
     );
     result.diagnostics = merge(result.diagnostics, found);
+  }
+
+  /** How often a finished run read and wrote each element of a resource. The CPU engine runs it again to count. */
+  accesses(result: Result, resource: ResourceId): Promise<AccessMap> {
+    return countAccesses(result, resource, this.jobs, this.engines.cpu.open(), this.settings().timeout);
   }
 
   /** Stops every process. They start again when they are needed. */

@@ -10,6 +10,7 @@ export async function encodeResource(
   id: ResourceId,
   moment: Moment,
   format: DataFormat,
+  shape = data.resource(id).shape,
 ): Promise<Uint8Array> {
   const { writeDataFile } = await import("../data/files/write.ts");
   const resource = data.resource(id);
@@ -17,7 +18,7 @@ export async function encodeResource(
   return writeDataFile(format, {
     type: resource.type,
     bytes: await data.bytes(id, moment),
-    shape: resource.shape,
+    shape,
     texture,
   });
 }

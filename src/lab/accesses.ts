@@ -1,0 +1,27 @@
+import type { AccessMap, CpuJob, CpuOutcome, CpuService } from "../cpu/job.ts";
+import type { ResourceId } from "../plan/plan.ts";
+import type { Link } from "./hosts/host.ts";
+import type { Jobs } from "./jobs.ts";
+import type { Result } from "./result.ts";
+
+/** Rejects with a message for the user if the CPU engine cannot run the case. */
+export async function countAccesses(
+  { planned, shader, adapter, engine, data }: Result,
+  resource: ResourceId,
+  jobs: Jobs,
+  link: Link<CpuService>,
+  timeout: number,
+): Promise<AccessMap> {
+  if (engine === "cpu" && data) return link.service.accesses(data.job, resource);
+  const parts = { text: shader.source.text, timeout, subgroupSize: adapter?.subgroupSize };
+  const { id, outcome } = await jobs.run<CpuJob, CpuOutcome>(link, planned!, parts, {});
+  if (outcome.status !== "finished") {
+    const reason = outcome.status === "failed" ? outcome.diagnostics[0]?.message : "";
+    throw new Error(`Accesses are counted on the CPU engine, which could not run this case. ${reason ?? ""}`);
+  }
+  try {
+    return await link.service.accesses(id, resource);
+  } finally {
+    await link.service.release(id);
+  }
+}
