@@ -61,7 +61,7 @@ export function kernelExcesses(kernel: EntryPoint, overrides: OverrideValues, li
 
   const memory = kernel
     .workgroupMemory(overrides)
-    .map((use) => ({ ...use, size: use.size ?? 0 }))
+    .map((use) => ({ variable: use.variable, size: use.size ?? 0 }))
     .sort((a, b) => b.size - a.size);
   const total = memory.reduce((sum, use) => sum + use.size, 0);
   report("maxComputeWorkgroupStorageSize", total, () => ({
@@ -76,10 +76,9 @@ export function kernelExcesses(kernel: EntryPoint, overrides: OverrideValues, li
 
   const variables = kernel.bindings.map(({ variable }) => variable);
   for (const [limit, number] of countBindings(variables)) {
+    let taken = 0;
     report(limit, number, () => ({
-      span: variables.find(
-        (_, index) => (countBindings(variables.slice(0, index + 1)).get(limit) ?? 0) > limits[limit],
-      )!.span,
+      span: variables.find((variable) => (taken += countBindings([variable]).get(limit) ?? 0) > limits[limit])!.span,
       what: `\`${name}\` uses ${number} ${bindingNouns[limit]}`,
       advice: "Merge some of them, or split the kernel.",
       related: [{ span: kernel.span, message: "The entry point that uses them." }],
@@ -87,24 +86,25 @@ export function kernelExcesses(kernel: EntryPoint, overrides: OverrideValues, li
   }
   for (const { variable } of kernel.uses) {
     const { slot, space, layout, span } = variable;
-    const about = (what: string, advice: string) => () => ({ span, what: `\`${variable.name}\` ${what}`, advice });
-    report(
-      "maxBindGroups",
-      (slot?.group ?? 0) + 1,
-      about(`is in group ${slot?.group}, which makes ${(slot?.group ?? 0) + 1} groups`, "Move it to a lower group."),
-    );
-    report(
-      "maxBindingsPerBindGroup",
-      (slot?.binding ?? 0) + 1,
-      about(`has the binding number ${slot?.binding}`, "The number must be below the limit."),
-    );
+    if (slot) {
+      report("maxBindGroups", slot.group + 1, () => ({
+        span,
+        what: `\`${variable.name}\` is in group ${slot.group}, which makes ${slot.group + 1} groups`,
+        advice: "Move it to a lower group.",
+      }));
+      report("maxBindingsPerBindGroup", slot.binding + 1, () => ({
+        span,
+        what: `\`${variable.name}\` has the binding number ${slot.binding}`,
+        advice: "The number must be below the limit.",
+      }));
+    }
     const limit = sizeLimits[space];
-    if (limit && layout)
-      report(
-        limit,
-        layout.size,
-        about(`takes ${count(layout.size)} bytes`, space === "storage" ? "Split it." : "Make it a storage buffer."),
-      );
+    if (!limit || !layout) continue;
+    report(limit, layout.size, () => ({
+      span,
+      what: `\`${variable.name}\` takes ${count(layout.size)} bytes`,
+      advice: space === "storage" ? "Split it." : "Make it a storage buffer.",
+    }));
   }
   return found;
 }

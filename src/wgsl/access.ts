@@ -1,5 +1,5 @@
 import type { DataType } from "./data-type.ts";
-import type { FunctionFacts, Place, Site } from "./function-facts.ts";
+import type { FunctionFacts, Site } from "./function-facts.ts";
 import type { Declaration } from "./syntax.ts";
 
 export interface Access {
@@ -24,38 +24,44 @@ export function sitesByVariable(
   const sites = new Map<Declaration, Site[]>();
   const add = (site: Site): void => void (sites.get(site.root)?.push(site) ?? sites.set(site.root, [site]));
 
-  const passed = new Map<Declaration, Set<string>>();
-  const pending: { facts: FunctionFacts; parameter: Declaration; origin: Place }[] = [];
-  const pass = (callee: Declaration, index: number, origin: Place): void => {
+  const passed = new Map<Declaration, Map<Declaration, Set<string | undefined>>>();
+  const pending: { facts: FunctionFacts; parameter: Declaration; root: Declaration; path?: string }[] = [];
+  /** Without a path, the argument may point anywhere in the variable. */
+  const pass = (callee: Declaration, index: number, root: Declaration, path?: string): void => {
     const facts = factsOf(callee);
     const parameter = facts?.node.params[index]?.name.decl.ident;
-    if (!parameter || origin.path.length > maxPath) return;
-    const origins = passed.get(parameter) ?? new Set();
-    const key = origin.root.originalName + origin.path;
-    if (!origins.has(key)) pending.push({ facts, parameter, origin });
-    passed.set(parameter, origins.add(key));
+    if (!parameter) return;
+    const roots = passed.get(parameter) ?? new Map<Declaration, Set<string | undefined>>();
+    const paths = roots.get(root) ?? new Set();
+    if (paths.size >= maxPaths && !paths.has(path)) path = undefined;
+    if (!paths.has(path)) pending.push({ facts, parameter, root, path });
+    passed.set(parameter, roots.set(root, paths.add(path)));
   };
 
   for (const facts of functions) {
     for (const site of facts.sites) if (site.root.declElem?.kind === "gvar") add(site);
     for (const { callee, pointees } of facts.calls) {
-      pointees.forEach((place, index) => place?.root.declElem?.kind === "gvar" && pass(callee, index, place));
+      pointees.forEach(
+        (place, index) => place?.root.declElem?.kind === "gvar" && pass(callee, index, place.root, place.path),
+      );
     }
   }
-  // Recursion, which WGSL forbids, could make up new places without end.
-  for (let visits = 0, next; visits < maxVisits && (next = pending.pop()); visits++) {
-    const { facts, parameter, origin } = next;
-    const inOrigin = (place: Place): Place => ({ root: origin.root, path: origin.path + place.path });
-    for (const site of facts.sites) if (site.root === parameter) add({ ...site, ...inOrigin(site) });
+  for (let next; (next = pending.pop());) {
+    const { facts, parameter, root, path } = next;
+    for (const site of facts.sites)
+      if (site.root === parameter) add({ ...site, root, path: path === undefined ? "" : path + site.path });
     for (const { callee, pointees } of facts.calls) {
-      pointees.forEach((place, index) => place?.root === parameter && pass(callee, index, inOrigin(place)));
+      pointees.forEach(
+        (place, index) =>
+          place?.root === parameter && pass(callee, index, root, path === undefined ? path : path + place.path),
+      );
     }
   }
   return sites;
 }
 
-const maxPath = 4096;
-const maxVisits = 200_000;
+/** Nested structs can give a parameter exponentially many fields to point to. Those past this count as the whole. */
+const maxPaths = 512;
 
 export function accessOf(sites: readonly Site[]): Access {
   const access = { reads: false, writes: false, atomic: false, measures: false, samples: false };

@@ -1,22 +1,7 @@
-// The constant built-ins that `wesl` types but does not evaluate, as far as sizes and counts are written with them.
+// The constant built-ins that `wesl` types but does not evaluate: those that work on bits.
 import * as wesl from "wesl/core";
+import { bitsFloat, f16round, floatBits, fromHalf, toHalf } from "../data/float-bits.ts";
 import * as bits from "./bits.ts";
-
-type Lanewise = (operands: number[], signed: boolean) => number;
-
-const lanewise = new Map<string, Lanewise>([
-  ["countOneBits", ([word]) => bits.countOneBits(word)],
-  ["countLeadingZeros", ([word]) => Math.clz32(word)],
-  ["countTrailingZeros", ([word]) => bits.countTrailingZeros(word)],
-  ["firstLeadingBit", ([word]) => bits.firstLeadingBit(word)],
-  ["firstTrailingBit", ([word]) => bits.firstTrailingBit(word)],
-  ["reverseBits", ([word]) => bits.reverseBits(word)],
-  ["extractBits", ([word, offset, count], signed) => bits.extractBits(word, offset, count, signed)],
-  ["insertBits", ([word, inserted, offset, count]) => bits.insertBits(word, inserted, offset, count)],
-]);
-
-const words = { f32: Float32Array, i32: Int32Array, u32: Uint32Array };
-type Word = keyof typeof words;
 
 export function missingBuiltin(
   name: string,
@@ -25,22 +10,109 @@ export function missingBuiltin(
 ): wesl.ConstValue | undefined {
   const type = wesl.concretize(result);
   const lane = wesl.elemScalar(type);
-  if (!lane || !(lane.scalar in words) || operands.length === 0) return undefined;
-  const Result = words[lane.scalar as Word];
-  const operate = lanewise.get(name);
-  const from = wesl.elemScalar(wesl.concretize(operands[0].type))?.scalar ?? "";
-  if (!operate && !(name === "bitcast" && from in words)) return undefined;
+  const from = operands[0] && wesl.elemScalar(wesl.concretize(operands[0].type));
+  const builtin = builtins.get(name);
+  if (!builtin || !lane || !from) return undefined;
 
-  const laneAt = (index: number): wesl.ScalarValue => {
-    const numbers = operands.map((operand) => {
-      const scalar = operand.kind === "scalar" ? operand : operand.elements[index];
-      return (scalar && wesl.scalarToNumber(scalar)) ?? NaN;
-    });
-    const [value] = operate
-      ? Result.of(operate(numbers, lane.scalar === "i32"))
-      : new Result(words[from as Word].of(numbers[0]).buffer);
-    return { kind: "scalar", type: lane, value };
-  };
-  if (type.kind !== "vector") return laneAt(0);
-  return { kind: "composite", type, elements: Array.from({ length: type.size }, (_, index) => laneAt(index)) };
+  const lanes = operands.map((operand) =>
+    (operand.kind === "scalar" ? [operand] : operand.elements).map((part) => wesl.scalarToNumber(part) ?? NaN),
+  );
+  const values = builtin(lanes, lane.scalar, from.scalar).map(narrowing[lane.scalar] ?? Number);
+  if (values.length !== (type.kind === "vector" ? type.size : 1) || !values.every(Number.isFinite)) return undefined;
+  const elements = values.map((value): wesl.ScalarValue => ({ kind: "scalar", type: lane, value }));
+  return type.kind === "vector" ? { kind: "composite", type, elements } : elements[0];
 }
+
+/** From the lanes of each operand to those of the result. */
+type Builtin = (operands: number[][], to: wesl.ScalarKind, from: wesl.ScalarKind) => number[];
+
+const narrowing: Partial<Record<wesl.ScalarKind, (value: number) => number>> = {
+  i32: (value) => value | 0,
+  u32: (value) => value >>> 0,
+  f32: Math.fround,
+};
+
+const same = (value: number): number => value;
+const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
+
+function join(fields: number[]): number {
+  const width = 32 / fields.length;
+  return fields.reduce((word, field, index) => bits.insertBits(word, field, index * width, width), 0);
+}
+
+function split(word: number, count: number, signed: boolean): number[] {
+  return Array.from({ length: count }, (_, index) => bits.extractBits(word, (index * 32) / count, 32 / count, signed));
+}
+
+function lanewise(operate: (word: number, others: number[], signed: boolean) => number): Builtin {
+  return ([words, ...others], to) =>
+    words.map((word, index) =>
+      operate(
+        word,
+        others.map((lanes) => lanes[index] ?? lanes[0]),
+        to === "i32",
+      ),
+    );
+}
+
+function pack(encode: (lane: number) => number): Builtin {
+  return ([lanes]) => {
+    const fields = lanes.map(encode);
+    return fields.some(Number.isNaN) ? [] : [join(fields)];
+  };
+}
+
+function packNormalized(low: number, scale: number): Builtin {
+  return pack((lane) => Math.floor(0.5 + Math.fround(scale * clamp(Math.fround(lane), low, 1))));
+}
+
+function unpack(count: number, signed: boolean, decode = same): Builtin {
+  return ([[word]]) => split(word, count, signed).map(decode);
+}
+
+const packedDot: Builtin = (operands, to) => {
+  const [a, b] = operands.map(([word]) => split(word, 4, to === "i32"));
+  return [a.reduce((sum, lane, index) => sum + lane * b[index], 0)];
+};
+
+const bitcast: Builtin = ([lanes], to, from) => {
+  if (from === "f16" && to === "f16") return lanes;
+  const words =
+    from === "f16"
+      ? lanes.flatMap((_, index) => (index % 2 === 1 ? join(lanes.slice(index - 1, index + 1).map(toHalf)) : []))
+      : lanes.map(from === "f32" ? floatBits : same);
+  if (to === "f16") return words.flatMap((word) => split(word, 2, false).map(fromHalf));
+  return words.map(to === "f32" ? bitsFloat : same);
+};
+
+const builtins = new Map<string, Builtin>(
+  Object.entries({
+    bitcast,
+    countLeadingZeros: lanewise(Math.clz32),
+    countOneBits: lanewise(bits.countOneBits),
+    countTrailingZeros: lanewise(bits.countTrailingZeros),
+    extractBits: lanewise((word, [offset, count], signed) => bits.extractBits(word, offset, count, signed)),
+    firstLeadingBit: lanewise(bits.firstLeadingBit),
+    firstTrailingBit: lanewise(bits.firstTrailingBit),
+    insertBits: lanewise((word, [inserted, offset, count]) => bits.insertBits(word, inserted, offset, count)),
+    reverseBits: lanewise(bits.reverseBits),
+    dot4I8Packed: packedDot,
+    dot4U8Packed: packedDot,
+    pack2x16float: pack((lane) => (Number.isFinite(f16round(lane)) ? toHalf(f16round(Math.fround(lane))) : NaN)),
+    pack2x16snorm: packNormalized(-1, 32767),
+    pack2x16unorm: packNormalized(0, 65535),
+    pack4x8snorm: packNormalized(-1, 127),
+    pack4x8unorm: packNormalized(0, 255),
+    pack4xI8: pack(same),
+    pack4xI8Clamp: pack((lane) => clamp(lane, -128, 127)),
+    pack4xU8: pack(same),
+    pack4xU8Clamp: pack((lane) => clamp(lane, 0, 255)),
+    unpack2x16float: unpack(2, false, fromHalf),
+    unpack2x16snorm: unpack(2, true, (field) => Math.max(field / 32767, -1)),
+    unpack2x16unorm: unpack(2, false, (field) => field / 65535),
+    unpack4x8snorm: unpack(4, true, (field) => Math.max(field / 127, -1)),
+    unpack4x8unorm: unpack(4, false, (field) => field / 255),
+    unpack4xI8: unpack(4, true),
+    unpack4xU8: unpack(4, false),
+  }),
+);

@@ -1,6 +1,7 @@
 import * as wesl from "wesl/core";
 import { missingBuiltin } from "./constant-builtins.ts";
-import type { Names } from "./names.ts";
+import { matrixOperation } from "./constant-matrices.ts";
+import { namedBy, type Names } from "./names.ts";
 import { calleeName, type Declaration, type Expression, type Reference, referenceOf } from "./syntax.ts";
 import type { Types } from "./types.ts";
 import { reachable } from "./walk.ts";
@@ -34,7 +35,9 @@ export class Constants {
   evaluate(expression: Expression): Constant | undefined {
     switch (expression.kind) {
       case "literal":
-        return this.apply({ ...expression, value: withoutHexFloat(expression.value) });
+        return this.apply(
+          /^0x/i.test(expression.value) ? { ...expression, value: withoutHexFloat(expression.value) } : expression,
+        );
       case "ref": {
         const declaration = this.names.targets.get(expression.ident);
         return declaration && this.valueOf(declaration);
@@ -46,7 +49,18 @@ export class Constants {
       case "binary-expression": {
         const { value: operator } = expression.operator;
         if (operator !== "&&" && operator !== "||") {
-          return this.with([expression.left, expression.right], ([left, right]) => ({ ...expression, left, right }));
+          const values = this.all([expression.left, expression.right]);
+          if (!values) return undefined;
+          const operate = (value: typeof operator, left: Constant, right: Constant): Constant | undefined =>
+            this.apply({
+              ...expression,
+              operator: { ...expression.operator, value },
+              left: this.quote(left),
+              right: this.quote(right),
+            });
+          return values.some(({ type }) => type.kind === "matrix")
+            ? matrixOperation(operator, values[0], values[1], operate)
+            : operate(operator, values[0], values[1]);
         }
         const left = this.evaluate(expression.left);
         const decides = left?.kind !== "scalar" || left.value === (operator === "||");
@@ -72,9 +86,7 @@ export class Constants {
     if (!isConstant(declaration) || this.declared.has(declaration)) return this.declared.get(declaration);
     // What it depends on comes first, so that a long chain of constants does not become a deep recursion.
     const pending = (other: Declaration): boolean => isConstant(other) && !this.declared.has(other);
-    for (const next of reachable([declaration], (from) =>
-      [...(this.names.dependencies.get(from) ?? [])].filter(pending),
-    )) {
+    for (const next of reachable([declaration], (from) => namedBy(from, this.names).filter(pending))) {
       this.declared.set(next, undefined); // ends a cycle
       this.declared.set(next, this.initialValue(next));
     }

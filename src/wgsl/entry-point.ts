@@ -53,13 +53,12 @@ export class EntryPoint {
     this.name = declaration.originalName;
     this.span = nameSpan(declaration);
     const reached = reachable([declaration], (from) => module.names.dependencies.get(from) ?? []);
-    const among = <T>(all: Map<Declaration, T>): T[] => reached.flatMap((item) => all.get(item) ?? []);
-    this.functions = among(module.functions);
-    this.overrides = among(module.overrides);
+    this.functions = among(reached, module.functions);
+    this.overrides = among(reached, module.overrides);
     const sites = sitesByVariable(this.functions, (callee) => module.functions.get(callee));
-    this.uses = among(module.variables).map((variable) => {
+    this.uses = among(reached, module.variables).map((variable) => {
       const own = sites.get(variable.declaration) ?? [];
-      return { variable, sites: own, ...accessOf(own) };
+      return Object.assign(accessOf(own), { variable, sites: own });
     });
     this.bindings = this.uses
       .filter((use): use is Use<Binding> => isBinding(use.variable))
@@ -80,11 +79,12 @@ export class EntryPoint {
 
   /** The bytes that each workgroup variable takes. WebGPU rounds each up to 16 when it checks the limit. */
   workgroupMemory(overrides: OverrideValues = new Map()): { variable: Variable; size: number | undefined }[] {
-    const layouts = new Layouts(this.module.constantsWith(overrides));
+    let layouts: Layouts | undefined;
     return this.uses
       .filter(({ variable }) => variable.space === "workgroup")
       .map(({ variable }) => {
-        const layout = variable.layout ?? layouts.of(variable.type);
+        const layout =
+          variable.layout ?? (layouts ??= new Layouts(this.module.constantsWith(overrides))).of(variable.type);
         return { variable, size: layout && roundUp(16, layout.size) };
       });
   }
@@ -93,17 +93,17 @@ export class EntryPoint {
   minimumSize({ type, layout, declaration }: Variable): number | undefined {
     const { untyped, countExpression } = type as DeclaredArray;
     if (!untyped || countExpression) return layout?.size;
-    const { constants, layouts, types } = this.module;
-    const views = this.uses
+    const { layouts, types } = this.module;
+    // WebGPU specification, "minimum buffer binding size": a view's offset and size do not count.
+    const needs = this.uses
       .find(({ variable }) => variable.declaration === declaration)
-      ?.sites.flatMap(({ call }) => (call && /^buffer(Array)?View$/.test(calleeName(call)) ? call : []));
-    const needs = (views ?? []).map(({ function: callee, templateArgs, arguments: [, offset, size] }) => {
-      const viewed = layouts.of(types.named((callee.kind === "type" ? callee.templateParams : templateArgs)?.[0]));
-      return (
-        (constants.number(offset) ?? 0) + Math.max(constants.number(size) ?? 0, viewed ? withLength(viewed, 1).size : 0)
-      );
-    });
-    return Math.max(0, ...needs);
+      ?.sites.flatMap(({ call }) => {
+        if (!call || !/^buffer(Array)?View$/.test(calleeName(call))) return [];
+        const { function: callee, templateArgs } = call;
+        const viewed = layouts.of(types.named((callee.kind === "type" ? callee.templateParams : templateArgs)?.[0]));
+        return viewed ? withLength(viewed, 1).size : [];
+      });
+    return needs?.length ? needs.reduce((most, need) => Math.max(most, need)) : layout?.size;
   }
 
   builtinInputs(): BuiltinInput[] {
@@ -117,4 +117,8 @@ export class EntryPoint {
       });
     });
   }
+}
+
+function among<T>(declarations: Declaration[], all: Map<Declaration, T>): T[] {
+  return declarations.map((declaration) => all.get(declaration)).filter((item) => item !== undefined);
 }

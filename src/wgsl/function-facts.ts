@@ -57,15 +57,10 @@ interface View extends Place {
   reinterpreted?: boolean;
 }
 
-export function gatherFacts(node: FunctionNode, names: Names, types: Types): FunctionFacts {
-  const facts: FunctionFacts = { node, sites: [], calls: [], builtinCalls: [], extensions: [] };
+/** What gathers the facts of a module's functions, one by one. */
+export function factGatherer(names: Names, types: Types): (node: FunctionNode) => FunctionFacts {
+  let facts: FunctionFacts;
   const aliases = new Map<Declaration, View>();
-  for (const { name } of node.params) {
-    const root = name.decl.ident;
-    const { kind } = types.ofDeclaration(root);
-    if (kind === "ptr" || kind === "texture" || kind === "sampler")
-      aliases.set(root, { root, path: "", indirect: true });
-  }
 
   const record = (view: View | undefined, kind: AccessKind, expression: Expression, call?: Call): void => {
     const atomic = call !== undefined && calleeName(call).startsWith("atomic");
@@ -105,7 +100,9 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
         const { value: operator } = expression.operator;
         if (operator !== "&" && operator !== "*") return void load(expression.expression);
         const operand = viewOf(expression.expression);
-        return operand && { ...operand, indirect: operator === "&" };
+        if (!operand) return undefined;
+        const { root, path, partial, reinterpreted } = operand;
+        return { root, path, indirect: operator === "&", partial, reinterpreted };
       }
       case "binary-expression":
         load(expression.left);
@@ -163,8 +160,17 @@ export function gatherFacts(node: FunctionNode, names: Names, types: Types): Fun
     }
   };
 
-  visit(node.body);
-  return facts;
+  return (node) => {
+    facts = { node, sites: [], calls: [], builtinCalls: [], extensions: [] };
+    for (const { name } of node.params) {
+      const root = name.decl.ident;
+      const { kind } = types.ofDeclaration(root);
+      if (kind === "ptr" || kind === "texture" || kind === "sampler")
+        aliases.set(root, { root, path: "", indirect: true });
+    }
+    visit(node.body);
+    return facts;
+  };
 }
 
 function isSwizzle(target: Expression, types: Types): boolean {

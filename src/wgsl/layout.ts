@@ -1,17 +1,38 @@
 import type { Constants } from "./constants.ts";
 import { arrayType, type DataType, matrixType, type Scalar, scalarType, structType, vectorType } from "./data-type.ts";
 import { attributeArguments } from "./syntax.ts";
-import type { DeclaredArray, Type } from "./types.ts";
+import { type DeclaredArray, partsOf, type Type } from "./types.ts";
+
+/** Tint refuses a type that nests deeper, so whatever walks a layout may recurse. */
+const maxDepth = 256;
 
 /** Lays out types for one set of override values. A type that is wrong or cannot be stored has no layout. */
 export class Layouts {
   private readonly known = new Map<Type, DataType | undefined>();
+  private readonly depths = new Map<Type, number>();
 
   constructor(private readonly constants: Constants) {}
 
   of(type: Type): DataType | undefined {
-    if (!this.known.has(type)) this.known.set(type, this.layOut(type));
-    return this.known.get(type);
+    if (this.known.has(type)) return this.known.get(type);
+    const layout = this.depthOf(type, 0) > maxDepth ? undefined : this.layOut(type);
+    this.known.set(type, layout);
+    return layout;
+  }
+
+  /** Gives up, with infinity, where it and the `above` levels around it are too deep. */
+  private depthOf(type: Type, above: number): number {
+    if (type.kind !== "array" && type.kind !== "struct") return 0;
+    if (above > maxDepth) return Infinity;
+    let depth = this.depths.get(type);
+    if (depth !== undefined) return depth;
+    depth = 0;
+    for (const part of partsOf(type)) {
+      depth = Math.max(depth, 1 + this.depthOf(part, above + 1));
+      if (depth === Infinity) return depth;
+    }
+    this.depths.set(type, depth);
+    return depth;
   }
 
   private layOut(type: Type): DataType | undefined {

@@ -1,10 +1,11 @@
 import type { Span } from "../source/span.ts";
 import { Constants, type OverrideValues } from "./constants.ts";
 import { EntryPoint, type Stage } from "./entry-point.ts";
-import { type FunctionFacts, gatherFacts } from "./function-facts.ts";
+import { factGatherer, type FunctionFacts } from "./function-facts.ts";
 import { Layouts } from "./layout.ts";
 import { type Names, resolveNames } from "./names.ts";
-import { type Block, type Declaration, findAttribute, parse, type Syntax } from "./syntax.ts";
+import { parse } from "./parser.ts";
+import { type Block, type Declaration, findAttribute, type Syntax } from "./syntax.ts";
 import { Types } from "./types.ts";
 import { describeOverride, describeVariable, type Override, type Variable } from "./variables.ts";
 
@@ -35,6 +36,7 @@ export class Module {
   readonly kernels: EntryPoint[];
   /** The names in `enable` and `requires` directives, and where they stand. */
   readonly extensions = { enable: new Map<string, Span>(), requires: new Map<string, Span>() };
+  private readonly kernelsByName: Map<string, EntryPoint>;
   private readonly withDefaults: Constants;
 
   constructor(
@@ -47,10 +49,11 @@ export class Module {
     this.withDefaults = new Constants(this.names, this.types, new Map());
     this.layouts = new Layouts(this.constants);
 
+    const gatherFacts = factGatherer(this.names, this.types);
     for (const node of syntax.nodes) {
       if (node.kind === "gvar") this.variables.set(node.name.decl.ident, describeVariable(node, this));
       if (node.kind === "override") this.overrides.set(node.name.decl.ident, describeOverride(node, this));
-      if (node.kind === "fn") this.functions.set(node.name.ident, gatherFacts(node, this.names, this.types));
+      if (node.kind === "fn") this.functions.set(node.name.ident, gatherFacts(node));
       if (node.kind === "directive" && node.directive.kind !== "diagnostic") {
         for (const name of node.directive.extensions) this.extensions[node.directive.kind].set(name.name, name);
       }
@@ -60,6 +63,7 @@ export class Module {
       if (stage) this.entryPoints.push(new EntryPoint(this, node, stage));
     }
     this.kernels = this.entryPoints.filter(({ stage }) => stage === "compute");
+    this.kernelsByName = new Map(this.kernels.map((kernel) => [kernel.name, kernel]));
   }
 
   /** Overrides that are left out take their defaults. */
@@ -68,7 +72,7 @@ export class Module {
   }
 
   kernel(name: string): EntryPoint | undefined {
-    return this.kernels.find((kernel) => kernel.name === name);
+    return this.kernelsByName.get(name);
   }
 
   variable(name: string): Variable | undefined {

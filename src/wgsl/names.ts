@@ -1,5 +1,12 @@
-import { type Declaration, declarationOf, type Node, type Reference, referenceOf } from "./syntax.ts";
-import { forEachChild } from "./walk.ts";
+import {
+  type Declaration,
+  declarationOf,
+  type FunctionNode,
+  type Node,
+  type Reference,
+  referenceOf,
+} from "./syntax.ts";
+import { forEachChild, forEachNode } from "./walk.ts";
 
 /** What each name refers to. A predeclared or unknown name has no entry in `targets`. */
 export interface Names {
@@ -16,17 +23,35 @@ export function resolveNames(nodes: readonly Node[]): Names {
     const declared = declarationOf(node);
     if (declared && !names.globals.has(declared.originalName)) names.globals.set(declared.originalName, declared);
   }
+  const resolve = resolver(names);
   for (const node of nodes) {
     const declared = declarationOf(node);
-    const dependencies = resolveWithin(node, names);
+    const dependencies = resolve(node);
     if (declared) names.dependencies.set(declared, dependencies);
   }
   return names;
 }
 
 /** Resolves the names below a module-scope node, and returns the module-scope declarations among them. */
-export function resolveWithin(root: Node, { globals, targets }: Names): Set<Declaration> {
-  const dependencies = new Set<Declaration>();
+export function resolveWithin(root: Node, names: Names): Set<Declaration> {
+  return resolver(names)(root);
+}
+
+/** What a declaration's type and value rest on directly, local declarations too. A function's is its return type. */
+export function namedBy({ declElem }: Declaration, { targets }: Names): Declaration[] {
+  const named: Declaration[] = [];
+  const root = declElem?.kind === "fn" ? declElem.returnType : declElem;
+  if (!root) return named;
+  forEachNode(root, (node) => {
+    const target = (node.kind === "ref" || node.kind === "type") && targets.get(referenceOf(node));
+    if (target) named.push(target);
+  });
+  return named;
+}
+
+function resolver({ globals, targets }: Names): (root: Node) => Set<Declaration> {
+  let dependencies: Set<Declaration>;
+  let within: FunctionNode | undefined;
   const locals = new Map<string, Declaration | undefined>();
   const shadowed: [name: string, outer: Declaration | undefined][] = [];
 
@@ -36,21 +61,24 @@ export function resolveWithin(root: Node, { globals, targets }: Names): Set<Decl
     locals.set(declared.originalName, declared);
   };
 
+  const refer = (reference: Reference): void => {
+    const local = locals.get(reference.originalName);
+    const target = local ?? globals.get(reference.originalName);
+    if (target) targets.set(reference, target);
+    if (target && !local) dependencies.add(target);
+  };
+
   const visit = (node: Node): void => {
     switch (node.kind) {
       case "ref":
-      case "type": {
-        const reference = referenceOf(node);
-        const local = locals.get(reference.originalName);
-        const target = local ?? globals.get(reference.originalName);
-        if (target) targets.set(reference, target);
-        if (target && !local) dependencies.add(target);
+        return refer(node.ident);
+      case "type":
+        refer(node.name);
         return forEachChild(node, visit);
-      }
       case "block":
       case "for": {
         const mark = shadowed.length;
-        if (root.kind === "fn" && node === root.body) root.params.forEach(declare);
+        if (node === within?.body) within.params.forEach(declare);
         forEachChild(node, visit);
         while (shadowed.length > mark) locals.set(...shadowed.pop()!);
         return;
@@ -59,12 +87,16 @@ export function resolveWithin(root: Node, { globals, targets }: Names): Set<Decl
       case "var":
       case "const":
         forEachChild(node, visit);
-        return declare(node);
+        return within && declare(node);
       default:
         return forEachChild(node, visit);
     }
   };
 
-  visit(root);
-  return dependencies;
+  return (root) => {
+    dependencies = new Set();
+    within = root.kind === "fn" ? root : undefined;
+    visit(root);
+    return dependencies;
+  };
 }

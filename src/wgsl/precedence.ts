@@ -11,9 +11,10 @@ const precedence = new Map(levels.flatMap((level, rank) => level.split(" ").map(
 export function mendPrecedence(root: Node): void {
   const binaries: Binary[] = [];
   const pending = [root];
+  const visit = (child: Node): void => void (child.kind !== "ref" && child.kind !== "literal" && pending.push(child));
   for (let node; (node = pending.pop());) {
     if (node.kind === "binary-expression") binaries.push(node);
-    forEachChild(node, (child) => void pending.push(child));
+    forEachChild(node, visit);
   }
   binaries.reverse().forEach(rotate);
 }

@@ -1,7 +1,8 @@
 import type { Span } from "../source/span.ts";
 import type { Module } from "./module.ts";
 import { resolveWithin } from "./names.ts";
-import { type Declaration, type Expression, parse } from "./syntax.ts";
+import { parse } from "./parser.ts";
+import type { Declaration, Expression } from "./syntax.ts";
 import { forEachNode } from "./walk.ts";
 
 export type Snippet = { expression: Expression; uses: Set<Declaration> } | { error: Span & { message: string } };

@@ -1,8 +1,6 @@
-// The syntax tree is `wesl`'s. This file names its parts and mends the parser; types.ts does the same for types.
-import * as wesl from "wesl/core";
+// The syntax tree is `wesl`'s. This file names its parts; parser.ts makes it.
+import type * as wesl from "wesl/core";
 import type { Span } from "../source/span.ts";
-import { mendPrecedence } from "./precedence.ts";
-import { templateEnd } from "./templates.ts";
 
 export type Node = Exclude<wesl.AbstractElem, wesl.SyntheticElem>;
 export type Expression = wesl.ExpressionElem;
@@ -21,25 +19,8 @@ export type Declaration = wesl.DeclIdent;
 export interface Syntax {
   nodes: Node[];
   errors: (Span & { message: string })[];
-}
-
-// wesl's own template list discovery runs past a closing bracket, and so rejects `u32(a < 2) > 0u`.
-Object.assign(wesl.WeslStream.prototype, {
-  isTemplateStart(this: wesl.WeslStream, afterOpening: number): boolean {
-    return templateEnd(this.src, afterOpening) !== undefined;
-  },
-});
-
-export function parse(text: string): Syntax {
-  try {
-    const tree = wesl.parseSrcModule({ src: text, modulePath: "package", debugFilePath: "" }, { keepComments: false });
-    const nodes = tree.moduleElem.decls as Node[];
-    nodes.forEach(mendPrecedence);
-    return { nodes, errors: tree.diagnostics };
-  } catch (thrown) {
-    if (!(thrown instanceof wesl.WeslParseError)) throw thrown;
-    return { nodes: [], errors: thrown.diagnostics };
-  }
+  /** Valid text that the tree leaves out. */
+  skipped?: Span[];
 }
 
 /** The name that a node declares, if it declares one. */

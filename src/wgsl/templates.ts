@@ -5,29 +5,31 @@ const numberEnd = /(?<![\p{XID_Continue}])\d[\w.]*$/u;
 
 /**
  * Decides whether the `<` just before `from` opens a template list, and returns the offset past its `>`.
- * WGSL specification, "Template list discovery", for one candidate.
+ * WGSL specification, "Template list discovery", for one candidate. The candidates that it passes and that stay
+ * unclosed are added to `comparisons`, so that a long list of them is scanned once.
  */
-export function templateEnd(text: string, from: number): number | undefined {
-  /** The bracket depth of each unclosed candidate; the first is the one in question. */
-  const pending = [0];
+export function templateEnd(text: string, from: number, comparisons?: Set<number>): number | undefined {
+  if (comparisons?.has(from)) return undefined;
+  /** The unclosed candidates, with their bracket depths; the first is the one in question. */
+  const pending = [{ from, depth: 0 }];
   let depth = 0;
   let previous = from - 1;
-  for (let at = from; at < text.length; at++) {
+  for (let at = skipBlank(text, from); at < text.length; at = skipBlank(text, at + 1)) {
     const character = text[at];
     const next = text[at + 1];
-    if (character <= " ") continue;
-    if (character === "/" && (next === "/" || next === "*")) {
-      at = commentEnd(text, at) - 1;
-      continue;
-    }
     switch (character) {
       case "<":
         if (next === "<" || next === "=") at++;
-        else if (endsName(text, previous)) pending.push(depth);
+        else if (endsName(text, previous)) {
+          pending.push({ from: at + 1, depth });
+          comparisons?.add(at + 1);
+        }
         break;
       case ">":
-        if (pending.at(-1) === depth) pending.pop();
-        else if (next === "=") at++;
+        if (pending.at(-1)!.depth === depth) {
+          const closed = pending.pop()!;
+          comparisons?.delete(closed.from);
+        } else if (next === "=") at++;
         if (pending.length === 0) return at + 1;
         break;
       case "(":
@@ -36,11 +38,11 @@ export function templateEnd(text: string, from: number): number | undefined {
         break;
       case "&":
       case "|":
-        if (next === character) while (pending.at(-1) === depth) pending.pop();
+        if (next === character) while (pending.at(-1)?.depth === depth) pending.pop();
         break;
       case ")":
       case "]":
-        while (pending.at(-1) === depth) pending.pop();
+        while (pending.at(-1)?.depth === depth) pending.pop();
         depth--;
         break;
       case "!":
@@ -59,6 +61,16 @@ export function templateEnd(text: string, from: number): number | undefined {
     }
     if (pending.length === 0) return undefined;
     previous = at;
+  }
+}
+
+/** The offset of the first token from `at` on. */
+export function skipBlank(text: string, at: number): number {
+  for (;;) {
+    const character = text[at];
+    if (character <= " " || (character > "~" && "\u0085\u200e\u200f\u2028\u2029".includes(character))) at++;
+    else if (character === "/" && (text[at + 1] === "/" || text[at + 1] === "*")) at = commentEnd(text, at);
+    else return at;
   }
 }
 

@@ -1,6 +1,7 @@
 import * as wesl from "wesl/core";
-import type { Names } from "./names.ts";
+import { namedBy, type Names } from "./names.ts";
 import { type Declaration, type Expression, referenceOf } from "./syntax.ts";
+import { reachable } from "./walk.ts";
 
 export type Type = wesl.Type;
 export type TextureType = wesl.TextureType;
@@ -12,9 +13,12 @@ export interface DeclaredArray extends wesl.ArrayType {
   untyped?: true;
 }
 
+const maxRecursion = 3;
+
 /** The types of expressions and declarations, worked out on demand by `wesl`. What it cannot tell is `unknown`. */
 export class Types {
   readonly context: wesl.TypeContext;
+  private bottomUp = false;
 
   constructor(
     private readonly names: Names,
@@ -28,7 +32,16 @@ export class Types {
       if (type) expressionTypes.set(expression, type);
       return type;
     };
-    this.context = { bindings: { ...wesl.newLinkBindings(), refersTo: names.targets, expressionTypes } };
+    const bindings = Object.assign(wesl.newLinkBindings(), { refersTo: names.targets, expressionTypes });
+    this.context = { bindings };
+
+    // wesl recurses from each declaration into those that it names. Where that gets deep, we go bottom up instead.
+    const { declTypes, visitingDecls } = bindings;
+    const known = declTypes.get.bind(declTypes);
+    declTypes.get = (declaration): Type | undefined => {
+      if (visitingDecls.size === maxRecursion && !declTypes.has(declaration)) this.typeBottomUp(declaration);
+      return known(declaration);
+    };
   }
 
   of(expression: Expression): Type {
@@ -44,6 +57,19 @@ export class Types {
     if (expression?.kind === "type") return this.of(expression);
     if (expression?.kind !== "ref") return wesl.unknownType;
     return this.of({ kind: "type", name: expression.ident, start: expression.start, end: expression.end });
+  }
+
+  private typeBottomUp(root: Declaration): void {
+    if (this.bottomUp) return;
+    const { declTypes, visitingDecls } = this.context.bindings;
+    const pending = (other: Declaration): boolean => !declTypes.has(other) && !visitingDecls.has(other);
+    this.bottomUp = true;
+    try {
+      for (const next of reachable([root], (from) => namedBy(from, this.names).filter(pending)))
+        this.ofDeclaration(next);
+    } finally {
+      this.bottomUp = false;
+    }
   }
 
   private mended(expression: Expression): Type | undefined {
@@ -65,4 +91,10 @@ export class Types {
   private array(elem: Type, countExpression: Expression): DeclaredArray {
     return { kind: "array", elem, count: this.countOf(countExpression), countExpression };
   }
+}
+
+/** The types of an array's elements or of a struct's members. */
+export function partsOf(type: Type): Type[] {
+  if (type.kind === "struct") return type.members.map((member) => member.type);
+  return type.kind === "array" ? [type.elem] : [];
 }

@@ -62,7 +62,9 @@ export function describeVariable(node: VariableNode, { text, types, constants, l
   const layout = layouts.of(type);
   const { typeRef } = node.name;
   return {
-    ...declared(declaration),
+    name: declaration.originalName,
+    declaration,
+    span: nameSpan(declaration),
     node,
     space: space as AddressSpace,
     mode: (written ?? (type.kind === "texture" ? type.access : undefined) ?? implied) as AccessMode,
@@ -77,13 +79,11 @@ export function describeOverride(node: Extract<Node, { kind: "override" }>, modu
   const declaration = node.name.decl.ident;
   const layout = module.layouts.of(module.types.ofDeclaration(declaration));
   return {
-    ...declared(declaration),
+    name: declaration.originalName,
+    declaration,
+    span: nameSpan(declaration),
     key: String(module.constants.number(attributeArguments(node, "id")[0]) ?? declaration.originalName),
     scalar: layout?.kind === "scalar" ? layout.scalar : "f32",
     hasDefault: node.init !== undefined,
   };
-}
-
-function declared(declaration: Declaration): Declared {
-  return { name: declaration.originalName, declaration, span: nameSpan(declaration) };
 }

@@ -1,9 +1,13 @@
-import type { Node } from "./syntax.ts";
+import type { Attributed, Node } from "./syntax.ts";
 
 /** Calls `visit` on each direct child of `node`, in source order. Names that declare are not children. */
 export function forEachChild(node: Node, visit: (child: Node) => void): void {
-  if ("attributes" in node) node.attributes?.forEach(visit);
-  switch (node.kind) {
+  const { kind } = node;
+  // Most nodes are expressions, which have no attributes: looking for them is slow on so many shapes of object.
+  switch (kind) {
+    case "ref":
+    case "literal":
+      return;
     case "binary-expression":
       visit(node.left);
       return visit(node.right);
@@ -19,10 +23,14 @@ export function forEachChild(node: Node, visit: (child: Node) => void): void {
     case "parenthesized-expression":
     case "unary-expression":
     case "expression":
-    case "assert":
       return visit(node.expression);
     case "type":
       return node.templateParams?.forEach(visit);
+  }
+  (node as Attributed).attributes?.forEach(visit);
+  switch (kind) {
+    case "assert":
+      return visit(node.expression);
     case "attribute":
       if (node.attribute.kind === "@attribute") node.attribute.params?.forEach(visit);
       return;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parse } from "../../src/wgsl/syntax.ts";
+import { parse } from "../../src/wgsl/parser.ts";
 
 const grouped = (node, text) =>
   node.kind === "binary-expression"
