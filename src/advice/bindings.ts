@@ -3,42 +3,47 @@ import type { Diagnostic, Note } from "../diagnostics/diagnostic.ts";
 import { type DataType, runtimeArray } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
 import { paddingOf, totalPadding } from "../wgsl/padding.ts";
-import { findAttribute } from "../wgsl/syntax.ts";
+import { type Declaration, findAttribute, type StructNode } from "../wgsl/syntax.ts";
 import { isInput, type Variable } from "../wgsl/variables.ts";
 import { changeMode, holdsAtomic } from "./fixes.ts";
 
 /** At most one remark of a kind for a binding, and one about the padding of a struct. */
 export function adviseOnBindings(module: Module): Diagnostic[] {
-  const used = new Map<Variable, boolean>();
-  for (const { variable, writes } of module.entryPoints.flatMap(({ uses }) => uses))
-    used.set(variable, writes || (used.get(variable) ?? false));
   // In a library of functions, no binding is used.
   if (module.entryPoints.length === 0) return [];
+  const used = new Set<Variable>();
+  const written = new Set<Declaration>();
+  for (const { uses } of module.entryPoints) {
+    for (const { variable, writes } of uses) {
+      used.add(variable);
+      if (writes) written.add(variable.declaration);
+    }
+  }
+  /** A pointer or texture parameter's type names the mode, so these cannot change it alone. */
+  const passed = new Set<Declaration | undefined>();
+  for (const { sites, calls } of module.functions.values()) {
+    // A function that no entry point calls needs the mode all the same.
+    for (const { root, kind } of sites) if (kind === "write" || kind === "update") written.add(root);
+    for (const { pointees } of calls) for (const place of pointees) passed.add(place?.root);
+  }
 
   const diagnostics: Diagnostic[] = [];
   const mentioned = new Set<DataType>();
   for (const variable of module.variables.values()) {
-    const { name, span, slot, mode, space, layout } = variable;
+    const { name, span, slot, mode, space, layout, declaration } = variable;
     if (!used.has(variable)) {
       if (slot) diagnostics.push(unusedBinding(span, name, slot.group, slot.binding, space === "handle"));
       continue;
     }
-    if (slot && mode === "read_write" && !used.get(variable) && !holdsAtomic(variable.type)) {
-      diagnostics.push(neverWritten(span, name, isTiedToMode(module, variable) ? [] : changeMode(variable, "read")));
+    if (slot && mode === "read_write" && !written.has(declaration) && !holdsAtomic(variable.type)) {
+      diagnostics.push(
+        neverWritten(span, name, space === "handle", passed.has(declaration) ? [] : changeMode(variable, "read")),
+      );
     }
     const padding = isInput(variable) && layout && firstTrap(module, variable, layout, mentioned);
     if (padding) diagnostics.push(padding);
   }
   return diagnostics;
-}
-
-/** A parameter's type names the mode, and a function that no entry point calls may still write. */
-function isTiedToMode(module: Module, { declaration }: Variable): boolean {
-  return [...module.functions.values()].some(
-    ({ sites, calls }) =>
-      sites.some(({ root, kind }) => root === declaration && (kind === "write" || kind === "update")) ||
-      calls.some(({ pointees }) => pointees.some((place) => place?.root === declaration)),
-  );
 }
 
 /** Padding that shifts later values and that the user did not ask for. At the very end of a binding it shifts nothing. */
@@ -50,20 +55,16 @@ function firstTrap(
 ): Diagnostic | undefined {
   if (type.kind === "scalar" || totalPadding(type) === 0 || mentioned.has(type)) return undefined;
   const { name, span } = variable;
-  const structOf = (of: DataType) => {
-    const node = of.kind === "struct" ? module.names.globals.get(of.name)?.declElem : undefined;
-    return node?.kind === "struct" ? node : undefined;
-  };
-  const asked = (of: DataType): boolean =>
-    structOf(of)?.members.some((member) => findAttribute(member, "align") ?? findAttribute(member, "size")) ?? false;
-  if (asked(type)) return undefined;
+  if (isDeliberate(module, type)) return undefined;
 
   if (type.kind === "struct") {
     mentioned.add(type);
-    const gap = paddingOf(type).find(({ kind }) => kind === "member");
+    // Members that are there only as padding hold no values to shift.
+    const last = type.fields.findLastIndex((field) => !/^_*(pad|unused|reserved|dummy)(ding)?_*\d*$/i.test(field.name));
+    const gap = paddingOf(type).find(({ kind, after }) => kind === "member" && after < last);
     const next = gap && type.fields[gap.after + 1];
     const related: Note[] = next
-      ? [{ span: structOf(type)!.members[gap.after + 1].name, message: `Aligned to ${next.align} bytes.` }]
+      ? [{ span: structOf(module, type)!.members[gap.after + 1].name, message: `Aligned to ${next.align} bytes.` }]
       : [];
     if (next) return paddedMember(span, name, `${type.name}.${next.name}`, next.offset, gap.size, related);
     for (const field of type.fields) {
@@ -78,10 +79,23 @@ function firstTrap(
     stride -
     element.size +
     (element.kind === "struct" ? (paddingOf(element).find(({ kind }) => kind === "end")?.size ?? 0) : 0);
-  if (!repeats || trailing === 0 || asked(element) || mentioned.has(element))
+  if (!repeats || trailing === 0 || isDeliberate(module, element) || mentioned.has(element))
     return firstTrap(module, variable, element, mentioned);
-  const struct = structOf(element);
+  const struct = structOf(module, element);
   if (struct) mentioned.add(element);
   const related = struct ? [{ span: struct.name, message: `Aligned to ${element.align} bytes.` }] : [];
   return paddedElements(span, name, element.name, stride, stride - element.size + totalPadding(element), related);
+}
+
+function structOf(module: Module, type: DataType): StructNode | undefined {
+  const node = type.kind === "struct" ? module.names.globals.get(type.name)?.declElem : undefined;
+  return node?.kind === "struct" ? node : undefined;
+}
+
+/** Who writes `@align` or `@size` has thought about the layout. */
+function isDeliberate(module: Module, type: DataType): boolean {
+  return (
+    structOf(module, type)?.members.some((member) => findAttribute(member, "align") ?? findAttribute(member, "size")) ??
+    false
+  );
 }

@@ -1,8 +1,12 @@
 import type { Diagnostic, Fix } from "../diagnostics/diagnostic.ts";
+import { isBindable } from "../plan/requirements.ts";
 import { contains, spanOf } from "../source/span.ts";
+import { runtimeArray } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
-import type { Type } from "../wgsl/types.ts";
+import { skipBlank } from "../wgsl/templates.ts";
+import { partsOf, type Type } from "../wgsl/types.ts";
 import type { AccessMode, Variable } from "../wgsl/variables.ts";
+import { reachable } from "../wgsl/walk.ts";
 
 /** Adds quick fixes to the compiler's errors. */
 export function withFixes(module: Module, diagnostic: Diagnostic): Diagnostic {
@@ -19,7 +23,7 @@ function enableFix(module: Module, { message }: Diagnostic): Fix[] {
   if (!extension || module.extensions.enable.has(extension)) return [];
   // Comments at the top, such as a licence, stay there if a blank line sets them apart.
   const first = module.syntax.nodes[0]?.start ?? 0;
-  const header = /^(\s*\/\/.*\r?\n)+?\s*?\n/.exec(module.text.slice(0, first))?.[0].length ?? 0;
+  const header = /^(?:[ \t]*\/\/.*\r?\n)+[ \t]*\r?\n/.exec(module.text.slice(0, first))?.[0].length ?? 0;
   const lineEnd = module.text.includes("\r\n") ? "\r\n" : "\n";
   return [
     {
@@ -29,21 +33,33 @@ function enableFix(module: Module, { message }: Diagnostic): Fix[] {
   ];
 }
 
-/** For an error on a use that the variable's mode forbids, or on a read-only variable that holds an atomic. */
-function accessFix(module: Module, { span }: Diagnostic): Fix[] {
+/** For an error on a use that the variable's mode forbids, or on a declaration whose type or space rules its mode out. */
+function accessFix(module: Module, { span, message }: Diagnostic): Fix[] {
   const declared = [...module.variables.values()].find(({ node }) => contains(node, span));
-  if (declared)
-    return declared.space === "storage" && declared.mode !== "read_write" && holdsAtomic(declared.type)
-      ? changeMode(declared, "read_write")
-      : [];
-  const { sites = [] } = [...module.functions.values()].find(({ node }) => contains(node, span)) ?? {};
+  if (declared) {
+    if (declared.space === "handle" || !/access mode|address space|footprint|runtime-sized/.test(message)) return [];
+    if (declared.mode === "write" || (declared.mode === "read" && holdsAtomic(declared.type)))
+      return changeMode(declared, "read_write");
+    const unsized = declared.space === "uniform" && declared.layout && runtimeArray(declared.layout);
+    return unsized ? changeMode(declared, "read") : [];
+  }
+  const { sites = [], calls = [] } = [...module.functions.values()].find(({ node }) => contains(node, span)) ?? {};
+  if (/^type mismatch.*expected '[^']*read_write>'/.test(message)) {
+    const pointees = calls.flatMap(({ node, pointees }) =>
+      pointees.filter((_, index) => contains(node.arguments[index], span)),
+    );
+    const variable = pointees.map((place) => place && module.variables.get(place.root)).findLast(Boolean);
+    return variable?.mode === "read" ? changeMode(variable, "read_write") : [];
+  }
+  if (!/read-only|write-only|no matching call to 'texture/.test(message)) return [];
   for (const { root, kind, expression, call } of sites) {
     const variable = module.variables.get(root);
-    const place = call ?? expression;
-    if (!variable || place.start > span.end || span.start > place.end + 3) continue;
+    // Tint points at an assignment's operator, and at a call or its name.
+    const blamed = call ? call.start === span.start : skipBlank(module.text, expression.end) === span.start;
+    if (!variable || !blamed) continue;
     const writes = kind === "write" || kind === "update";
     if (writes ? variable.mode === "read" : kind === "read" && variable.mode === "write")
-      return changeMode(variable, "read_write");
+      return isBindable({ ...variable, mode: "read_write" }) ? changeMode(variable, "read_write") : [];
   }
   return [];
 }
@@ -58,15 +74,6 @@ export function changeMode({ name, node, space, type }: Variable, mode: AccessMo
   return written ? [{ title, edits: [{ span: spanOf(written), text: mode }] }] : [];
 }
 
-const atomic = new WeakMap<Type, boolean>();
-
 export function holdsAtomic(type: Type): boolean {
-  if (type.kind === "array") return holdsAtomic(type.elem);
-  if (type.kind !== "struct") return type.kind === "atomic";
-  if (!atomic.has(type))
-    atomic.set(
-      type,
-      type.members.some((member) => holdsAtomic(member.type)),
-    );
-  return atomic.get(type)!;
+  return reachable([type], partsOf).some(({ kind }) => kind === "atomic");
 }

@@ -6,39 +6,43 @@ import {
   needsLanguageFeature,
   notInCompatibilityMode,
   pastTargetLimit,
+  unbindableFormat,
 } from "../diagnostics/advice.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { inexactLength, unknownWorkgroupSize } from "../diagnostics/input.ts";
+import { inexactLength } from "../diagnostics/input.ts";
 import { kernelExcesses, planExcesses } from "../plan/demands.ts";
 import type { Adapter } from "../plan/engine.ts";
 import { compatibilityLimits, defaultLimits, type Limits } from "../plan/limits.ts";
 import { dispatchesOf, type Plan } from "../plan/plan.ts";
-import { requiredFeatures, requiredLanguageFeatures } from "../plan/requirements.ts";
+import { isBindable, requiredFeatures, requiredLanguageFeatures } from "../plan/requirements.ts";
 import { runtimeArray } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
 import { calleeName } from "../wgsl/syntax.ts";
+import type { TextureType } from "../wgsl/types.ts";
+import type { Variable } from "../wgsl/variables.ts";
 
 /** The devices that a shader should work on: all of WebGPU's, also those in compatibility mode, or one adapter. */
 export type Target = "default" | "compatibility" | Adapter;
 
-function limitsOf(target: Target): [Limits, where: string] {
-  if (typeof target !== "string") return [target.limits, `on ${target.name}`];
-  return target === "default"
-    ? [defaultLimits, "by default"]
-    : [compatibilityLimits, "by default in compatibility mode"];
+const defaults = new Map<string, number>();
+
+function limitsOf(target: Target): Limits {
+  if (typeof target !== "string") return target.limits;
+  return target === "default" ? defaultLimits : compatibilityLimits;
 }
 
 export function portabilityOf(module: Module, target: Target): Diagnostic[] {
-  const [limits, where] = limitsOf(target);
-  const diagnostics = module.kernels.flatMap((kernel) => {
-    const size = kernel.workgroupSize();
-    // Tint checks a constant size; one from an override's default fails only when the pipeline is made.
-    const empty = kernel.overrides.length > 0 && size.some((value) => value !== undefined && value < 1);
-    if (empty) return { ...unknownWorkgroupSize(kernel.sizeSpan, kernel.name, size), severity: "info" as const };
-    return kernelExcesses(kernel, new Map(), limits).map((excess) => pastTargetLimit(excess, where));
-  });
+  const diagnostics = module.kernels.flatMap((kernel) =>
+    kernelExcesses(kernel, defaults, limitsOf(target)).map((excess) => pastTargetLimit(excess, target)),
+  );
 
-  const used = new Set(module.entryPoints.flatMap(({ uses }) => uses.map(({ variable }) => variable)));
+  const used = new Set<Variable>();
+  for (const { uses } of module.entryPoints) for (const { variable } of uses) used.add(variable);
+  for (const variable of used) {
+    if (isBindable(variable)) continue;
+    diagnostics.push(unbindableFormat(variable.span, (variable.type as TextureType).format!, variable.mode));
+    used.delete(variable);
+  }
   const features = requiredFeatures(module, [...used]);
   const extensions = requiredLanguageFeatures(module);
   if (typeof target === "string") {
@@ -56,8 +60,8 @@ export function portabilityOf(module: Module, target: Target): Diagnostic[] {
 
 /** What a case's own sizes add. */
 export function portabilityOfPlan(module: Module, plan: Plan, target: Target): Diagnostic[] {
-  const [limits, where] = limitsOf(target);
-  const diagnostics = planExcesses(module, plan, limits).map((excess) => pastTargetLimit(excess, where));
+  const limits = limitsOf(target);
+  const diagnostics = planExcesses(module, plan, limits).map((excess) => pastTargetLimit(excess, target));
   const allowed = limits.maxComputeWorkgroupsPerDimension;
   const measured = new Set<string>();
   for (const { workgroups, span, entry, bindings } of dispatchesOf(plan)) {

@@ -1,4 +1,5 @@
 // Limits, portability, and advice on code that is valid.
+import type { Target } from "../advice/portability.ts";
 import type { Excess } from "../plan/demands.ts";
 import type { Span } from "../source/span.ts";
 import { type Diagnostic, error, type Fix, info, type Note, warning } from "./diagnostic.ts";
@@ -8,13 +9,15 @@ export function pastAdapterLimit({ span, what, limit, allowed, advice, related }
   return error("limit", span, `${what}, but \`${limit}\` is ${count(allowed)} on ${adapter}. ${advice}`, { related });
 }
 
-export function pastTargetLimit({ span, what, limit, allowed, advice, related }: Excess, target: string): Diagnostic {
-  return warning(
-    "limit",
-    span,
-    `${what}, but \`${limit}\` is ${count(allowed)} ${target}. ${advice} Or ask for more in \`requiredLimits\`, where the adapter has it.`,
-    { related },
-  );
+export function pastTargetLimit({ span, what, limit, allowed, advice, related }: Excess, target: Target): Diagnostic {
+  const where =
+    typeof target === "string"
+      ? `by default${target === "default" ? "" : " in compatibility mode"}`
+      : `on ${target.name}`;
+  const more = typeof target === "string" ? " Or ask for more in `requiredLimits`, where the adapter has it." : "";
+  return warning("limit", span, `${what}, but \`${limit}\` is ${count(allowed)} ${where}. ${advice}${more}`, {
+    related,
+  });
 }
 
 export function gridNeedsSplitting(step: Span, workgroups: number, axis: number, allowed: number): Diagnostic {
@@ -77,12 +80,30 @@ export function unusedBinding(span: Span, name: string, group: number, binding: 
   );
 }
 
-export function neverWritten(span: Span, name: string, fixes: Fix[]): Diagnostic {
+export function neverWritten(span: Span, name: string, texture: boolean, fixes: Fix[]): Diagnostic {
   return info(
     "never-written",
     span,
-    `\`${name}\` is \`read_write\`, but nothing writes it. As \`read\` it could share a buffer with other bindings, and what it loads would count as uniform.`,
+    `\`${name}\` is \`read_write\`, but nothing writes it. As \`read\` it could share a ${texture ? "texture" : "buffer"} with other bindings, and what it loads would count as uniform.`,
     { fixes },
+  );
+}
+
+export function unbindableFormat(span: Span, format: string, mode: string): Diagnostic {
+  return error(
+    "device",
+    span,
+    `No device can bind \`${format}\` as a \`${mode}\` storage texture. Use another format, or read one texture and write a second.`,
+  );
+}
+
+/** A host may always pass other values, so defaults that fail are no error. */
+export function defaultsRejected(span: Span, entry: string, reason: string, related: Note[]): Diagnostic {
+  return info(
+    "device",
+    span,
+    `With the overrides' defaults, no pipeline can be made for \`${entry}\`: ${reason}. The host must pass other \`constants\`.`,
+    { related },
   );
 }
 

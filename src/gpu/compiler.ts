@@ -1,5 +1,7 @@
 import { type Diagnostic, error, fileStart, info, warning } from "../diagnostics/diagnostic.ts";
+import { messageOf } from "../diagnostics/wording.ts";
 import type { Span } from "../source/span.ts";
+import type { PipelineSpec, Rejection } from "./job.ts";
 
 export interface Compiled {
   module: GPUShaderModule;
@@ -12,6 +14,25 @@ export function compile(device: GPUDevice, code: string): Compiled {
   const module = device.createShaderModule({ code });
   device.popErrorScope().catch(() => null);
   return { module, diagnostics: module.getCompilationInfo().then(({ messages }) => diagnose([...messages], code)) };
+}
+
+/** Rejections that are not Tint's, such as those over limits, are left out: they depend on the device. */
+export function tryOverrides(
+  device: GPUDevice,
+  code: string,
+  stages: Pick<PipelineSpec, "entry" | "constants">[],
+): Promise<(Rejection | undefined)[]> {
+  const { module } = compile(device, code);
+  const attempts = stages.map(({ entry, constants }) =>
+    device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint: entry, constants } }).then(
+      () => undefined,
+      (thrown: unknown) => {
+        const reason = /^(?::\d+:\d+ )?error: (.*)/m.exec(messageOf(thrown))?.[1];
+        return reason === undefined ? undefined : (locateRejection(messageOf(thrown), code) ?? { reason });
+      },
+    ),
+  );
+  return Promise.all(attempts);
 }
 
 /** A note belongs to the error or warning before it. */

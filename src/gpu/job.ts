@@ -25,9 +25,16 @@ export interface PipelineSpec {
   immediateSize: number;
 }
 
+export interface Rejection {
+  reason: string;
+  span?: Span;
+}
+
 export interface GpuService extends Engine<GpuJob> {
   /** Undefined where there is no adapter. */
   describe(): Promise<Adapter | undefined>;
   /** The compiler's messages for a text. */
   compile(code: string): Promise<Diagnostic[]>;
+  /** For each pipeline, what Tint finds wrong once the overrides have their values. */
+  tryOverrides(code: string, stages: Pick<PipelineSpec, "entry" | "constants">[]): Promise<(Rejection | undefined)[]>;
 }

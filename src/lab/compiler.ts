@@ -25,18 +25,24 @@ export class Compiler {
   compile(text: string): Promise<Diagnostic[]> {
     let answer = this.answers.get(text);
     if (!answer) {
-      this.answers.set(text, (answer = this.ask(text)));
+      this.answers.set(text, (answer = this.ask(text, (service) => service.compile(text))));
       answer.catch(() => this.answers.delete(text));
     }
     return answer;
   }
 
-  private async ask(text: string): Promise<Diagnostic[]> {
+  tryOverrides: GpuService["tryOverrides"] = (text, stages) =>
+    this.ask(text, (service) => service.tryOverrides(text, stages));
+
+  private async ask<T>(
+    text: string,
+    question: (service: Pick<GpuService, "compile" | "tryOverrides">) => Promise<T>,
+  ): Promise<T> {
     const link = this.host.open();
     const timer = setTimeout(() => link.close(`Tint did not answer in ${timeout / 1000} s.`), timeout);
     this.waiting++;
     try {
-      return await link.service.compile(text);
+      return await question(link.service);
     } finally {
       clearTimeout(timer);
       this.compiles++;

@@ -1,10 +1,11 @@
 // What a shader needs beyond what every WebGPU device has.
 import type { Span } from "../source/span.ts";
-import { type DataType, roundUp } from "../wgsl/data-type.ts";
+import { type DataType, roundUp, type StructType } from "../wgsl/data-type.ts";
 import type { FunctionFacts } from "../wgsl/function-facts.ts";
 import type { Module } from "../wgsl/module.ts";
-import { calleeName, nameSpan } from "../wgsl/syntax.ts";
+import { calleeName, nameSpan, referenceOf } from "../wgsl/syntax.ts";
 import type { Variable } from "../wgsl/variables.ts";
+import { forEachNode } from "../wgsl/walk.ts";
 import type { Adapter } from "./engine.ts";
 
 /** Names, each with the first place that needs it. */
@@ -41,6 +42,14 @@ export function lacking(
 // WebGPU specification, "Plain color formats": what every device can bind as a storage texture.
 const storable = /^(rgba8(.norm|.int)|(rgba16|r32|rg32|rgba32)(.int|float))$/;
 
+const readWritable = /^(r32|rgba32|r16|rgba16)(.int|float)$|^(r8|rgba8)(unorm|.int)$/;
+
+/** Whether some device can bind it. Tint accepts any format with any access mode. */
+export function isBindable({ type, mode }: Variable): boolean {
+  if (type.kind !== "texture" || !type.format) return true;
+  return mode === "read_write" ? readWritable.test(type.format) : mode === "write" || type.format !== "bgra8unorm";
+}
+
 function textureFeature({ type, mode }: Variable): string | undefined {
   if (type.kind !== "texture" || !type.format) return undefined;
   if (type.format === "bgra8unorm") return "bgra8unorm-storage";
@@ -48,24 +57,27 @@ function textureFeature({ type, mode }: Variable): string | undefined {
   return storable.test(type.format) ? undefined : "texture-formats-tier1";
 }
 
-const builtinExtensions: [RegExp, string][] = [
-  [/^(dot4[IU]8Packed|(un)?pack4x[IU]8(Clamp)?)$/, "packed_4x8_integer_dot_product"],
-  [/^textureBarrier$/, "readonly_and_readwrite_storage_textures"],
-  [/^(subgroup_id|num_subgroups)$/, "subgroup_id"],
-  [/^(global_invocation|workgroup)_index$/, "linear_indexing"],
-];
+const builtinExtensions = new Map(
+  Object.entries({
+    packed_4x8_integer_dot_product:
+      "dot4I8Packed dot4U8Packed pack4xI8 pack4xU8 pack4xI8Clamp pack4xU8Clamp unpack4xI8 unpack4xU8",
+    readonly_and_readwrite_storage_textures: "textureBarrier",
+    subgroup_id: "subgroup_id num_subgroups",
+    linear_indexing: "global_invocation_index workgroup_index",
+    buffer_view: "bufferView bufferArrayView bufferLength",
+  }).flatMap(([extension, names]) => names.split(" ").map((name) => [name, extension])),
+);
 
 /** WGSL specification, "Language extensions". A compiler that has one accepts it without `requires`. */
 export function requiredLanguageFeatures(module: Module): Needs {
   const needs: Needs = new Map(module.extensions.requires);
   const need = (name: string, span: Span): void => void (needs.has(name) || needs.set(name, span));
-  const seen = new Set<string>();
   const builtin = (name: string, span: Span): void => {
-    const extension = seen.has(name) ? undefined : builtinExtensions.find(([pattern]) => pattern.test(name))?.[1];
-    seen.add(name);
+    const extension = builtinExtensions.get(name);
     if (extension) need(extension, span);
   };
 
+  for (const span of module.syntax.skipped ?? []) if (module.text[span.start] !== "@") need("fragment_depth", span);
   for (const variable of module.variables.values()) {
     const { type, mode, space, layout, span } = variable;
     if (space === "immediate") need("immediate_address_space", span);
@@ -77,6 +89,16 @@ export function requiredLanguageFeatures(module: Module): Needs {
   }
   for (const kernel of module.kernels)
     for (const input of kernel.builtinInputs()) builtin(input.builtin, nameSpan(input.parameter));
+  for (const node of module.syntax.nodes) {
+    if (node.kind !== "const" && node.kind !== "override") continue;
+    forEachNode(
+      node,
+      (part) =>
+        part.kind === "call-expression" &&
+        !module.names.targets.has(referenceOf(part.function)) &&
+        builtin(calleeName(part), part.function),
+    );
+  }
   for (const facts of module.functions.values()) {
     for (const call of facts.builtinCalls) builtin(calleeName(call), call.function);
     for (const { name, span } of facts.extensions) need(name, span);
@@ -91,15 +113,24 @@ function restrictedPointer(module: Module, { node, calls }: FunctionFacts): Span
     const type = module.types.ofDeclaration(name.decl.ident);
     return type.kind === "ptr" && type.space !== "function" && type.space !== "private";
   });
-  return (
-    parameter ?? calls.flatMap((call) => call.node.arguments.filter((_, index) => call.pointees[index]?.partial))[0]
-  );
+  if (parameter) return parameter;
+  for (const { node: call, pointees } of calls) {
+    const index = pointees.findIndex((place) => place?.partial);
+    if (index >= 0) return call.arguments[index];
+  }
 }
 
 /** WGSL specification, "Address space layout constraints": arrays and structs in a uniform buffer lie on 16 bytes. */
 function suitsUniform(type: DataType): boolean {
   if (type.kind === "array") return type.stride % 16 === 0 && suitsUniform(type.element);
   if (type.kind !== "struct") return true;
+  if (!suitable.has(type)) suitable.set(type, membersSuitUniform(type));
+  return suitable.get(type)!;
+}
+
+const suitable = new WeakMap<StructType, boolean>();
+
+function membersSuitUniform(type: StructType): boolean {
   return type.fields.every(({ type: member, offset }, index) => {
     const room = (type.fields[index + 1]?.offset ?? Infinity) - offset;
     const placed =

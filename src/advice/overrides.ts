@@ -1,0 +1,79 @@
+// Override-expressions fail only when a pipeline is made, so a compiler's messages say nothing of them.
+import { defaultsRejected } from "../diagnostics/advice.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { pipelineRejected } from "../diagnostics/running.ts";
+import type { GpuService, Rejection } from "../gpu/job.ts";
+import type { Case } from "../plan/cases.ts";
+import { dispatchesOf, type Plan } from "../plan/plan.ts";
+import { type Span, spanOf } from "../source/span.ts";
+import type { EntryPoint } from "../wgsl/entry-point.ts";
+import type { Module } from "../wgsl/module.ts";
+
+/** This runs while the user types. */
+const maxPipelines = 32;
+
+interface Trial {
+  kernel: EntryPoint;
+  /** By name. With none, the defaults are tried. */
+  values: Map<string, number>;
+}
+
+/** Has Tint try each kernel's overrides with the values that the cases give them, and with their defaults. */
+export async function checkOverrides(
+  module: Module,
+  plans: ReadonlyMap<Case, Plan>,
+  tryOverrides: GpuService["tryOverrides"],
+): Promise<Diagnostic[]> {
+  const trials = trialsOf(module, plans).slice(0, maxPipelines);
+  if (trials.length === 0) return [];
+  const stages = trials.map(({ kernel, values }) => ({
+    entry: kernel.name,
+    constants: Object.fromEntries([...values].map(([name, value]) => [module.override(name)!.key, value])),
+  }));
+  // That the compiler cannot be had is reported with the compile.
+  const rejections = await tryOverrides(module.text, stages).catch(() => []);
+  return rejections.flatMap((rejection, index) => (rejection ? explain(module, trials[index], rejection) : []));
+}
+
+function trialsOf(module: Module, plans: ReadonlyMap<Case, Plan>): Trial[] {
+  const trials = new Map<string, Trial>();
+  /** An override with neither a default nor a given value is guessed, and nothing follows from a guess. */
+  const add = (kernel: EntryPoint, values: [string, number][]): void => {
+    const trial = { kernel, values: new Map(values) };
+    const settled = kernel.overrides.every(({ name, hasDefault }) => hasDefault || trial.values.has(name));
+    if (settled && kernel.overrides.length > 0) trials.set(JSON.stringify([kernel.name, values]), trial);
+  };
+  for (const [{ directives }, plan] of plans) {
+    const assignments = directives.flatMap((line) =>
+      line.kind === "input" ? line : line.kind === "run" ? line.with : [],
+    );
+    const given = new Set(assignments.map(({ target }) => target.name.text));
+    for (const { entry, overrides } of dispatchesOf(plan))
+      add(
+        module.kernel(entry)!,
+        Object.entries(overrides).filter(([name]) => given.has(name)),
+      );
+  }
+  for (const kernel of module.kernels) add(kernel, []);
+  return [...trials.values()];
+}
+
+function explain(module: Module, trial: Trial, { reason, span }: Rejection): Diagnostic {
+  const { kernel, values } = trial;
+  const constants = module.constantsWith(values);
+  const related = kernel.overrides.slice(0, 8).flatMap(({ name, declaration, span }) => {
+    const value = constants.valueOf(declaration);
+    return value?.kind === "scalar" ? { span: spanOf(span), message: `\`${name}\` is ${value.value}.` } : [];
+  });
+  // Where Tint has lost the place, it gives none, or the start of the file.
+  const place = span && span.start > 0 ? span : culprit(trial, reason);
+  return values.size === 0
+    ? defaultsRejected(place, kernel.name, reason, related)
+    : { ...pipelineRejected(place, kernel.name, reason), related };
+}
+
+function culprit({ kernel, values }: Trial, reason: string): Span {
+  if (reason.includes("workgroup_size")) return kernel.sizeSpan;
+  const sizeless = kernel.workgroupMemory(values).find(({ size }) => size === undefined)?.variable;
+  return (sizeless ?? kernel.overrides.find(({ name }) => values.has(name)) ?? kernel.overrides[0]).span;
+}
