@@ -62,7 +62,10 @@ export class Panel implements vscode.Disposable {
 
   /** Shows it beside the editor, and leaves the focus where it is. */
   reveal(): void {
-    if (this.panel) return this.panel.visible ? undefined : this.panel.reveal(undefined, true);
+    if (this.panel?.visible) return;
+    // In the editor's own group it would cover the shader.
+    const covers = this.panel?.viewColumn === vscode.window.activeTextEditor?.viewColumn;
+    if (this.panel) return this.panel.reveal(covers ? vscode.ViewColumn.Beside : undefined, true);
     // The device, and the results on it, would be lost each time that the tab is hidden.
     const options = { retainContextWhenHidden: true };
     this.adopt(
