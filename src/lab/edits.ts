@@ -37,7 +37,12 @@ export function pinInputs(
 
   const inputs = guesses.filter(({ grid }) => !grid).map((guess) => guess.text);
   const step = guesses.filter(({ grid }) => grid && grid.at === undefined).map((guess) => guess.text);
-  const grids = guesses.flatMap(({ grid }) => (grid?.at === undefined ? [] : insert(grid.at, grid.clause)));
+  // A `run` line that other cases share keeps its grid open, since theirs may differ.
+  const ownsLine = (at: number): boolean =>
+    shader.cases.all.length === 1 || own.some((line) => line.start < at && at <= line.end);
+  const grids = guesses.flatMap(({ grid }) =>
+    grid?.at !== undefined && ownsLine(grid.at) ? insert(grid.at, grid.clause) : [],
+  );
   // A guess for a whole buffer must not win over an earlier line that sets a part of it.
   const overridden = (among: Directive[]): string[] =>
     among

@@ -46,7 +46,9 @@ function structHints(module: Module, node: StructNode): InlayHint[] {
   });
   const label = `${runtimeArray(layout) ? "min size" : "size"} ${layout.size}, align ${layout.align}`;
   const end = module.text[node.end] === ";" ? node.end + 1 : node.end;
-  return [...members, { offset: end, label, tooltip: `${layoutSummary(layout)}.`, kind: "layout" }];
+  // Between the members of a one-line struct, hints would push the code out of sight.
+  const ending = members.filter(({ offset }) => endsLine(module.text, offset));
+  return [...ending, { offset: end, label, tooltip: `${layoutSummary(layout)}.`, kind: "layout" }];
 }
 
 function bindingHints(module: Module, variable: Variable): InlayHint[] {
@@ -91,4 +93,11 @@ const comma = /[ \t]*,/y;
 function pastComma(text: string, offset: number): number {
   comma.lastIndex = offset;
   return comma.test(text) ? comma.lastIndex : offset;
+}
+
+const lineEnd = /[ \t]*(\/\/|\r|\n|$)/y;
+
+function endsLine(text: string, offset: number): boolean {
+  lineEnd.lastIndex = offset;
+  return lineEnd.test(text);
 }

@@ -24,14 +24,17 @@ describe("inlay hints", () => {
       @compute @workgroup_size(1) fn main() { x[0].a = y[0] * u; }`));
 
   it("show a tail's stride", () =>
-    check(`struct L { n: u32,«offset 0, size 4, padding 12» v: array<vec3f>«offset 16, stride 16» };«min size 32, align 16»
+    check(`struct L {
+        n: u32,«offset 0, size 4, padding 12» // how many
+        v: array<vec3f>«offset 16, stride 16»
+      };«min size 32, align 16»
       @group(0) @binding(0) var<storage> l: L;`));
 
-  it("cover workgroup memory", () =>
-    check("struct S { a: u32«offset 0, size 4» }«size 4, align 4» var<workgroup> w: array<S, 2>;"));
+  it("cover workgroup memory, and keep out of a one-line struct", () =>
+    check("struct S { a: u32 }«size 4, align 4» var<workgroup> w: array<S, 2>;"));
   it("leave other structs alone", () => check("struct S { a: u32 } var<private> p: S;"));
   it("call nothing unused in broken code", () =>
     check("@group(0) @binding(0) var<storage> x: f32; @compute @workgroup_size(1) fn main() { _ = x + ; }"));
   it("keep to the range asked for", () =>
-    check("struct S { a: u32,«offset 0, size 4» b: u32 } var<workgroup> w: S;", 20));
+    check("struct S { a: u32,«offset 0, size 4»\n b: u32\n } var<workgroup> w: S;", 20));
 });

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { eventually } from "../harness/eventually.ts";
+import { launch } from "../harness/workbench.ts";
+
+const kernel = `@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+@compute @workgroup_size(4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x < arrayLength(&data) { data[id.x] *= 2; }
+}
+`;
+
+const files = {
+  "kernels/double.wgsl": `${kernel}
+//@ data = [1, 2, 3]
+//@ case right
+//@ expect data = [2, 4, 6]
+//@ case wrong
+//@ expect data = [2, 5, 6]
+//@ case no test
+`,
+  "bare.wgsl": `${kernel}\n//@ data = range(4)\n`,
+};
+
+describe("kernel tests", () => {
+  let workbench;
+  before(async () => (workbench = await launch({ files })));
+  after(() => workbench?.close());
+
+  const states = async () =>
+    (
+      await workbench.page
+        .locator(".test-explorer .monaco-list-row")
+        .evaluateAll((rows) => rows.map((row) => row.getAttribute("aria-label")))
+    ).join("\n");
+
+  it("are found and run in the Test Explorer, with no shader open", async () => {
+    await workbench.command("Testing: Focus on Test Explorer View");
+    await eventually(async () => assert.match(await states(), /double\.wgsl/));
+    await workbench.command("Test: Run All Tests");
+    await workbench.page
+      .locator(".test-explorer .monaco-list-row", { hasText: "double.wgsl" })
+      .locator(".codicon-testing-failed-icon")
+      .waitFor();
+    await workbench.command("Testing: Focus on Test Explorer View");
+    await workbench.page
+      .locator(".test-explorer .monaco-list-row .monaco-tl-twistie.collapsed")
+      .click({ timeout: 1000 })
+      .catch(() => "already open");
+    await eventually(async () => assert.match(await states(), /right \(Passed\).*\n.*wrong \(Failed\)[^\n]*$/));
+    await workbench.screenshot("test-explorer");
+    const [{ message, line }] = await workbench.problems((problems) => problems.length === 1);
+    assert.deepEqual([line, message.match(/`data\[1\]` is 4, expected 5/) !== null], [11, true]);
+  });
+
+  it("are made from a run with two clicks in the panel", async () => {
+    const text = async () =>
+      (await workbench.page.locator('.monaco-editor[data-uri$="bare.wgsl"] .view-lines').innerText()).replaceAll(
+        "\u00a0",
+        " ",
+      );
+    await workbench.open("bare.wgsl");
+    await workbench.lens("Run");
+    await workbench.panel().getByRole("button", { name: "Pin inputs" }).click();
+    await eventually(async () => assert.match(await text(), /\/\/@ run main threads 4/));
+    await workbench.lens("Run");
+    await workbench.panel().getByRole("button", { name: "Save as expectation" }).click();
+    await eventually(async () => assert.match(await text(), /\/\/@ expect data = \[0, 2, 4, 6\]/));
+    await eventually(async () => assert.match(await states(), /bare\.wgsl/));
+  });
+});
