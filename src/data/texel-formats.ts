@@ -23,8 +23,10 @@ export function texelFormat(name: string): TexelFormat | undefined {
 }
 
 function unnamedFormat(name: string): Omit<TexelFormat, "name"> | undefined {
-  if (name === "depth32float") return { ...unnamedFormat("r32float")!, range: () => [0, 1] };
+  // The bits of `depth24plus` are hidden, so it is kept as floats and drawn into the texture.
+  if (name === "depth32float" || name === "depth24plus") return { ...unnamedFormat("r32float")!, range: () => [0, 1] };
   if (name === "depth16unorm") return unnamedFormat("r16unorm");
+  if (name === "rgb9e5ufloat") return sharedExponent();
   if (name === "rg11b10ufloat") return packed([11, 11, 10], "ufloat");
   if (name === "rgb10a2unorm" || name === "rgb10a2uint") return packed([10, 10, 10, 2], name.slice(7));
   const parts =
@@ -155,6 +157,26 @@ function packed(widths: number[], encoding: string): Omit<TexelFormat, "name"> {
     write(view, texel, channel, value) {
       const others = load.u32(view, texel) & ~(masks[channel] << shifts[channel]);
       store.u32(view, texel, others | (codecs[channel].encode(value) << shifts[channel]));
+    },
+  };
+}
+
+/** Three fractions of 9 bits, and 5 bits of exponent for all of them. */
+function sharedExponent(): Omit<TexelFormat, "name"> {
+  const largest = 511 * 2 ** 7;
+  const read: TexelFormat["read"] = (view, texel, channel) =>
+    ((load.u32(view, texel) >>> (9 * channel)) & 511) * 2 ** ((load.u32(view, texel) >>> 27) - 24);
+  return {
+    size: 4,
+    channels: 3,
+    scalar: "f32",
+    range: () => [0, largest],
+    read,
+    write(view, texel, channel, value) {
+      const values = [0, 1, 2].map((at) => (at === channel ? clamp(value || 0, 0, largest) : read(view, texel, at)));
+      const exponent = Math.max(0, 25 + Math.floor(Math.log2(Math.max(...values) / 511.5)));
+      const [r, g, b] = values.map((each) => Math.round(each / 2 ** (exponent - 24)));
+      store.u32(view, texel, r | (g << 9) | (b << 18) | (exponent << 27));
     },
   };
 }

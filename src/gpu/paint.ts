@@ -5,6 +5,7 @@ import { copyLevels, describeTexture } from "./textures.ts";
 
 const plainFormats: Partial<Record<GPUTextureFormat, GPUTextureFormat>> = {
   depth32float: "r32float",
+  depth24plus: "r32float",
   depth16unorm: "r16uint",
 };
 
