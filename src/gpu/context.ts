@@ -30,6 +30,12 @@ export class Context {
     void device.lost.then(({ message }) => (this.lost = message.trim()));
   }
 
+  /** After an error from the device, since some of what was cached on the way to it may be invalid. */
+  dropCaches(): void {
+    this.pool.trim(true);
+    this.bindGroups.clear();
+  }
+
   sampler({ filter, address, compare }: SamplerResource): { id: string; handle: GPUSampler } {
     const id = `${filter} ${address} ${compare}`;
     const filters = { magFilter: filter, minFilter: filter, mipmapFilter: filter };

@@ -51,6 +51,8 @@ const filters: GPUErrorFilter[] = ["out-of-memory", "internal", "validation"];
 
 /** Ties what WebGPU's error scopes catch to the source range that the calls were made for. */
 export class ErrorScopes {
+  /** False once a check has found an error, or watched work has been left half done. */
+  clean = true;
   private caught: Promise<Diagnostic | undefined>[] = [];
 
   constructor(private readonly device: GPUDevice) {}
@@ -60,6 +62,9 @@ export class ErrorScopes {
     for (const filter of filters) this.device.pushErrorScope(filter);
     try {
       return work();
+    } catch (thrown) {
+      this.clean = false;
+      throw thrown;
     } finally {
       const popped = filters.toReversed().map(async (filter) => {
         // Older implementations reject once the device is lost, which is reported by itself.
@@ -70,10 +75,21 @@ export class ErrorScopes {
     }
   }
 
+  /** Watches `work` up to its first `await`, and waits for it. What the scopes caught says more than its failure. */
+  async verify<T>(span: Span, work: () => Promise<T>): Promise<T> {
+    const [outcome] = await Promise.allSettled([this.watch(span, work)]);
+    await this.check();
+    if (outcome.status === "fulfilled") return outcome.value;
+    this.clean = false;
+    throw outcome.reason;
+  }
+
   /** Refuses with the first error since the last check. */
   async check(): Promise<void> {
     const first = (await Promise.all(this.caught.splice(0))).find(Boolean);
-    if (first) throw new Refusal(first);
+    if (!first) return;
+    this.clean = false;
+    throw new Refusal(first);
   }
 }
 

@@ -1,15 +1,14 @@
 import { answer, type Answer, type Query } from "../data/query.ts";
-import { type Diagnostic, fileStart, Refusal } from "../diagnostics/diagnostic.ts";
-import { deviceLost, engineFailed } from "../diagnostics/running.ts";
-import { messageOf } from "../diagnostics/wording.ts";
+import { type Diagnostic, fileStart } from "../diagnostics/diagnostic.ts";
+import { engineFailed } from "../diagnostics/running.ts";
 import type { Adapter, Client, Outcome } from "../plan/engine.ts";
 import type { DataResource, ResourceId } from "../plan/plan.ts";
-import { compile } from "./compiler.ts";
+import { compile, tryOverrides } from "./compiler.ts";
 import { Context } from "./context.ts";
-import { ErrorScopes, openDevice } from "./device.ts";
-import { execute } from "./execute.ts";
+import { openDevice } from "./device.ts";
 import type { GpuJob, GpuService } from "./job.ts";
-import type { Pipeline } from "./pipelines.ts";
+import { readResource } from "./reading.ts";
+import { runJob } from "./run.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Runs plans on the `GPU` that it is given, in a webview or on Dawn alike. */
@@ -34,11 +33,16 @@ export class GpuEngine implements GpuService {
     return compile(context.device, code).diagnostics;
   }
 
+  async tryOverrides(code: string, stages: Parameters<typeof tryOverrides>[2]): ReturnType<typeof tryOverrides> {
+    const context = await this.open();
+    return context ? tryOverrides(context.device, code, stages) : [];
+  }
+
   run(job: GpuJob): Promise<Outcome> {
     const cancellation = new AbortController();
     this.unfinished.set(job.id, cancellation);
     const outcome = this.queue
-      .then(() => this.attempt(job, cancellation.signal))
+      .then(() => this.start(job, cancellation.signal))
       .finally(() => this.unfinished.delete(job.id));
     this.queue = outcome.catch(() => null);
     return outcome;
@@ -49,15 +53,9 @@ export class GpuEngine implements GpuService {
   }
 
   async query(job: number, resource: ResourceId, query: Query): Promise<Answer> {
-    const workspace = this.results.get(job);
-    if (!workspace) throw new Error("These results are gone. Run again.");
-    const { type } = workspace.plan.resources[resource] as DataResource;
-    return answer(query, type, (moment, offset, size) => {
-      // The buffers of a released result already serve another job.
-      if (!this.results.has(job) || workspace.context.lost !== undefined)
-        throw new Error("These results are gone. Run again.");
-      return workspace.read(resource, moment, offset, size);
-    });
+    const { type } = this.resultsOf(job).plan.resources[resource] as DataResource;
+    // A summary reads in pieces, and the job may be released between two.
+    return answer(query, type, (...range) => readResource(this.resultsOf(job), resource, ...range));
   }
 
   release(job: number): Promise<void> {
@@ -77,86 +75,18 @@ export class GpuEngine implements GpuService {
     })());
   }
 
-  private async attempt(job: GpuJob, signal: AbortSignal): Promise<Outcome> {
-    const span = job.pipelines[0]?.span ?? fileStart;
+  private async start(job: GpuJob, signal: AbortSignal): Promise<Outcome> {
     const context = await this.open();
-    if (!context) return { status: "failed", diagnostics: [engineFailed(span, "The GPU adapter is gone.")] };
+    if (!context) return { status: "failed", diagnostics: [engineFailed(fileStart, "The GPU adapter is gone.")] };
     const workspace = new Workspace(context, job.plan);
-    const scopes = new ErrorScopes(context.device);
-    try {
-      signal.throwIfAborted();
-      const compiling = this.pipelines(context, job, signal);
-      // Inputs are made while the driver compiles.
-      const allocating = workspace.allocate(scopes, (key) => this.client.supply(job.id, key));
-      await Promise.allSettled([compiling, allocating]);
-      const [{ pipelines, failure, compileMs }] = await Promise.all([compiling, allocating]);
-      if (!pipelines) {
-        workspace.lease.end();
-        return { status: "failed", diagnostics: failure };
-      }
-      context.pool.trim();
-      const checkpoint = (done: number): void => {
-        signal.throwIfAborted();
-        this.client.progress(job.id, { phase: "running", done, total: 1 });
-      };
-      signal.throwIfAborted();
-      const timing = await execute({ job, workspace, pipelines, scopes, checkpoint });
-      signal.throwIfAborted();
-      this.results.set(job.id, workspace);
-      const statistics = { ...timing, compileMs, peakMemory: workspace.lease.bytes, uploaded: workspace.uploaded };
-      return { status: "finished", diagnostics: [], statistics };
-    } catch (thrown) {
-      workspace.lease.end();
-      const caught = await scopes.check().catch((refusal: unknown) => refusal);
-      if (caught || (thrown instanceof Refusal && thrown.diagnostic.code === "device")) {
-        // Some of what was cached on the way may be invalid.
-        context.pool.trim(true);
-        context.bindGroups.clear();
-      }
-      if (signal.aborted) return { status: "cancelled" };
-      if (thrown instanceof Refusal) return { status: "failed", diagnostics: [thrown.diagnostic] };
-      // A lost device makes calls fail a moment before it says so.
-      await Promise.race([context.device.lost, new Promise((resolve) => setTimeout(resolve, 200))]);
-      const lost = context.lost !== undefined && deviceLost(span, context.lost);
-      return { status: "failed", diagnostics: [lost || engineFailed(span, `The run failed: ${messageOf(thrown)}.`)] };
-    }
+    const outcome = await runJob(job, workspace, this.client, signal);
+    if (outcome.status === "finished") this.results.set(job.id, workspace);
+    return outcome;
   }
 
-  private async pipelines(context: Context, job: GpuJob, signal: AbortSignal): Promise<Compilation> {
-    const started = performance.now();
-    const all = context.pipelines.start(job);
-    const own = job.pipelineOf.map((index) => all[index]);
-    const cached = own.every(({ settled }) => settled);
-    if (!cached) {
-      const report = (): void => {
-        const progress = {
-          phase: "compiling",
-          done: all.filter(({ settled }) => settled).length,
-          total: all.length,
-        } as const;
-        if (!own.every(({ settled }) => settled)) this.client.progress(job.id, progress);
-      };
-      report();
-      for (const { pipeline, settled } of all) if (!settled) pipeline.then(report, report);
-    }
-    const aborted = new Promise<never>((_, reject) =>
-      signal.addEventListener("abort", () => reject(new Error("Cancelled"))),
-    );
-    const outcomes = await Promise.race([Promise.allSettled(own.map(({ pipeline }) => pipeline)), aborted]);
-    const compileMs = cached ? 0 : performance.now() - started;
-    const pipelines: Pipeline[] = [];
-    for (const [index, outcome] of outcomes.entries()) {
-      if (outcome.status === "fulfilled") pipelines.push(outcome.value);
-      else
-        return {
-          failure: await context.pipelines.explain(job, job.pipelines[job.pipelineOf[index]], outcome.reason),
-          compileMs,
-        };
-    }
-    return { pipelines, compileMs };
+  private resultsOf(job: number): Workspace {
+    const workspace = this.results.get(job);
+    if (!workspace || workspace.context.lost !== undefined) throw new Error("These results are gone. Run again.");
+    return workspace;
   }
 }
-
-type Compilation = { compileMs: number } & (
-  { pipelines: Pipeline[]; failure?: never } | { pipelines?: never; failure: Diagnostic[] }
-);

@@ -1,22 +1,14 @@
 import { fileStart, refuse } from "../diagnostics/diagnostic.ts";
 import { loopDidNotFinish, loopOutlastedMeter, stepDidNotFinish } from "../diagnostics/running.ts";
 import type { Statistics } from "../plan/engine.ts";
-import type { ErrorScopes } from "./device.ts";
-import type { GpuJob } from "./job.ts";
-import type { Pipeline } from "./pipelines.ts";
-import { maxFuel, maxScale, Schedule } from "./schedule.ts";
-import { Submission } from "./submission.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Span } from "../source/span.ts";
+import { maxFuel, maxScale, type Pace, Schedule } from "./schedule.ts";
+import { type Prepared, submit } from "./submission.ts";
 
 /** How long a submission should take: short enough to cancel, long enough to hide the round trip. */
 const targetMs = 100;
 
-export interface Execution {
-  job: GpuJob;
-  workspace: Workspace;
-  /** By the number of the dispatch. */
-  pipelines: Pipeline[];
-  scopes: ErrorScopes;
+export interface Execution extends Prepared {
   /** Called between submissions, with the part done. It throws to stop the job. */
   checkpoint: (progress: number) => void;
 }
@@ -25,65 +17,83 @@ export interface Execution {
  * Runs a job's steps to their end, or refuses when its time is up. Loops start with little fuel. When one runs out,
  * that attempt is thrown away and the next gets more, so an endless loop costs a few attempts and a slow one finishes.
  */
-export async function execute({
-  job,
-  workspace,
-  pipelines,
-  scopes,
-  checkpoint,
-}: Execution): Promise<Pick<Statistics, "runMs" | "clock" | "submissions">> {
+export async function execute(execution: Execution): Promise<Pick<Statistics, "runMs" | "clock" | "submissions">> {
+  const { job, workspace } = execution;
   const { plan, program, timeout } = job;
-  const { context } = workspace;
+  const { context, held } = workspace;
   const demands = new Map(program.demands);
-  const depth = Math.max(1, ...job.pipelineOf.map((index) => demands.get(job.pipelines[index].entry)!.depth));
   const schedule = new Schedule(plan, demands, context.adapter);
-  const key = `${context.pipelines.module(program.code).id} ${JSON.stringify(plan.steps)} ${workspace.key}`;
+  const key = JSON.stringify([context.pipelines.module(program.code).id, plan.steps, held.map(({ key }) => key)]);
   let pace = context.paces.get(key) ?? { fuel: schedule.firstFuel(), scale: 1 };
   let submissions = 0;
   let spent = 0;
 
-  for (; ; schedule.restart()) {
-    let [wallMs, gpuMs, quickest, attemptMs] = [0, 0, Infinity, 0];
-    for (let first = true; ; first = false) {
-      const commands = schedule.next(pace);
-      const step = commands.findLast((command) => command.kind === "slice")?.dispatch.span ?? fileStart;
-      const started = performance.now();
-      const submission = new Submission(workspace, program, pipelines, scopes);
-      const { tripped, gpuMs: measured } = await submission.submit(
-        { commands, fuel: pace.fuel, first, last: schedule.done },
-        step,
-      );
-      const ms = performance.now() - started;
-      wallMs += ms;
-      gpuMs += measured ?? NaN;
-      // The first submission also pays for uploads, and on a software adapter for making machine code.
-      const counted = submissions++ === 0 ? Math.min(ms, targetMs) : ms;
-      attemptMs += counted;
-      spent += counted;
-
-      if (tripped === undefined && schedule.done) {
-        context.paces.set(key, { fuel: pace.fuel, scale: attemptMs < 4 * targetMs ? maxScale : pace.scale });
-        return {
-          submissions,
-          ...(gpuMs >= 0 ? { runMs: gpuMs, clock: "timestamps" } : { runMs: wallMs, clock: "wall" }),
-        };
-      }
-      checkpoint(schedule.progress);
-      if (tripped !== undefined) {
-        const loop = program.loops[tripped];
-        if (counted > 0.7 * timeout || spent > timeout) refuse(loopDidNotFinish(loop, step, timeout));
-        if (pace.fuel === maxFuel) refuse(loopOutlastedMeter(loop));
-        // Once the rate is known, one last attempt gets nearly all of the time; a little less keeps clear of watchdogs.
-        const growth = (0.9 * timeout) / counted;
-        const factor = (growth < 16 ? growth : counted < targetMs / 4 ? 8 : 4) ** (1 / depth);
-        pace = { fuel: Math.min(maxFuel, Math.ceil(pace.fuel * Math.max(1.25, factor))), scale: 1 };
-        break;
-      }
-      if (attemptMs > timeout) refuse(stepDidNotFinish(step, timeout));
-      // A slice that is bound by latency takes no longer when it is larger.
-      quickest = Math.min(quickest, ms);
-      const growth = Math.min(8, Math.max(targetMs, 2 * quickest) / ms);
-      pace = { ...pace, scale: Math.max(1, Math.min(maxScale, pace.scale * growth)) };
+  for (;;) {
+    const made = await attempt(execution, schedule, pace, submissions === 0);
+    submissions += made.submissions;
+    spent += made.ms;
+    if (!made.trip) {
+      context.paces.set(key, { fuel: pace.fuel, scale: made.ms < 4 * targetMs ? maxScale : made.scale });
+      const timed = made.gpuMs >= 0;
+      return { submissions, runMs: timed ? made.gpuMs : made.wallMs, clock: timed ? "timestamps" : "wall" };
     }
+    // An attempt gets a little less than all of the time, to keep clear of drivers' watchdogs.
+    const growth = growthOf(made, Math.min(0.9 * timeout, 1.75 * timeout - spent));
+    if (growth < 1.3) refuse(loopDidNotFinish(made.trip.loop, made.trip.step, timeout));
+    if (pace.fuel === maxFuel) refuse(loopOutlastedMeter(made.trip.loop));
+    const depth = Math.max(1, ...job.pipelineOf.map((index) => demands.get(job.pipelines[index].entry)!.depth));
+    pace = { fuel: Math.min(maxFuel, Math.ceil(pace.fuel * growth ** (1 / depth))), scale: 1 };
+    schedule.restart();
   }
+}
+
+interface Attempt {
+  trip?: { loop: Span; step: Span };
+  submissions: number;
+  /** What counts against the timeout, in all and of the last submission. */
+  ms: number;
+  lastMs: number;
+  wallMs: number;
+  /** NaN without timestamps. */
+  gpuMs: number;
+  scale: number;
+}
+
+/** Goes through the schedule with one amount of fuel, until its end or until a loop runs out. */
+async function attempt(execution: Execution, schedule: Schedule, pace: Pace, cold: boolean): Promise<Attempt> {
+  const { fuel } = pace;
+  const { timeout } = execution.job;
+  const made: Attempt = { submissions: 0, ms: 0, lastMs: 0, wallMs: 0, gpuMs: 0, scale: pace.scale };
+  for (let quickest = Infinity; ;) {
+    const commands = schedule.next({ fuel, scale: made.scale });
+    const span = commands.findLast((command) => command.kind === "slice")?.dispatch.span ?? fileStart;
+    const first = made.submissions++ === 0;
+    const started = performance.now();
+    const { trip, gpuMs } = await submit(execution, { commands, span, fuel, first, last: schedule.done });
+    const ms = performance.now() - started;
+    // A job's first submission also pays for uploads, and on a software adapter for making machine code.
+    made.lastMs = cold && first ? Math.min(ms, gpuMs ?? ms, targetMs) : ms;
+    made.ms += made.lastMs;
+    made.wallMs += ms;
+    made.gpuMs += gpuMs ?? NaN;
+    if (!trip && schedule.done) return made;
+
+    execution.checkpoint(schedule.progress);
+    if (trip) return { ...made, trip };
+    if (made.ms > timeout) refuse(stepDidNotFinish(span, timeout));
+    // A slice that is bound by latency takes no longer when it is larger.
+    quickest = Math.min(quickest, ms);
+    const growth = Math.min(8, Math.max(targetMs, 2 * quickest) / ms);
+    made.scale = Math.max(1, Math.min(maxScale, made.scale * growth));
+  }
+}
+
+/** How many times as long the submission that ran out may get, if the next attempt may take `roomMs`. */
+function growthOf({ ms, lastMs }: Attempt, roomMs: number): number {
+  const before = ms - lastMs;
+  const most = (roomMs - before) / lastMs;
+  // Every attempt repeats what comes before the loop, so the more that takes, the fewer attempts there should be.
+  const usual = Math.max(lastMs < targetMs / 4 ? 8 : 4, (2 * before) / lastMs);
+  // Once the rate is known, one last attempt gets all of the room.
+  return most < Math.max(16, usual) ? most : usual;
 }

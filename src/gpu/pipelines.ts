@@ -20,10 +20,13 @@ export interface GroupLayout {
   handle: GPUBindGroupLayout;
 }
 
-export interface Pending {
+interface Pending {
   pipeline: Promise<Pipeline>;
   settled: boolean;
 }
+
+/** The pipelines by the number of the dispatch, or why one of them cannot be had. */
+export type Compilation = { pipelines: Pipeline[]; compileMs: number } | { failure: Diagnostic[] };
 
 /** Compiles modules and pipelines asynchronously, each once. */
 export class Pipelines {
@@ -40,8 +43,32 @@ export class Pipelines {
     return module;
   }
 
-  /** Starts all of a job's pipelines at once. */
-  start({ program, pipelines }: GpuJob): Pending[] {
+  /** Starts all of a job's pipelines at once, and waits for those that it dispatches. */
+  async obtain(job: GpuJob, report: (done: number, total: number) => void): Promise<Compilation> {
+    const started = performance.now();
+    const all = this.start(job);
+    const own = [...new Set(job.pipelineOf)];
+    const waiting = (): boolean => own.some((index) => !all[index].settled);
+    const progress = (): void => {
+      if (waiting()) report(all.filter(({ settled }) => settled).length, all.length);
+    };
+    const cached = !waiting();
+    progress();
+    for (const { pipeline, settled } of all) if (!settled) pipeline.then(progress, progress);
+
+    const ready: Pipeline[] = [];
+    for (const index of own) {
+      try {
+        ready[index] = await all[index].pipeline;
+      } catch (thrown) {
+        return { failure: await this.explain(job, job.pipelines[index], thrown) };
+      }
+    }
+    const compileMs = cached ? 0 : performance.now() - started;
+    return { pipelines: job.pipelineOf.map((index) => ready[index]), compileMs };
+  }
+
+  private start({ program, pipelines }: GpuJob): Pending[] {
     const { id, module } = this.module(program.code);
     return pipelines.map((spec) => {
       const key = JSON.stringify([id, spec.entry, spec.constants, spec.bindings, spec.immediateSize]);
@@ -61,7 +88,7 @@ export class Pipelines {
   }
 
   /** Finds out why a pipeline failed by trying the user's own text, so that messages and ranges are about that. */
-  async explain({ text, program }: GpuJob, spec: PipelineSpec, failure: unknown): Promise<Diagnostic[]> {
+  private async explain({ text, program }: GpuJob, spec: PipelineSpec, failure: unknown): Promise<Diagnostic[]> {
     const { module, diagnostics } = this.module(text);
     if (hasError(await diagnostics)) return diagnostics;
     try {

@@ -7,7 +7,7 @@ export interface Pooled<T extends GPUBuffer | GPUTexture = GPUBuffer | GPUTextur
   readonly bytes: number;
   /** Equal for objects that can stand in for each other. */
   readonly kind: string;
-  /** Names the input that it holds. Such an object is found again by that name, and not filled again. */
+  /** Names the input that it holds. Such an object is never written, so jobs share it and do not fill it again. */
   content?: string;
   /** The first bytes of that input, to answer for them without the GPU. */
   head?: Uint8Array;
@@ -16,13 +16,12 @@ export interface Pooled<T extends GPUBuffer | GPUTexture = GPUBuffer | GPUTextur
 const maxIdleBytes = 512 * 2 ** 20;
 const maxIdleObjects = 512;
 
-/** Filling a resident input of up to this size again costs less than keeping one more buffer. */
-const smallInput = 64 * 2 ** 10;
-
 /** Keeps buffers and textures between runs, within bounds. */
 export class Pool {
   /** The most recently returned come last and are taken first, so that a repeated job gets the same objects. */
   private idle: Pooled[] = [];
+  /** How many leases hold each of the others. */
+  private readonly busy = new Map<Pooled, number>();
   private nextId = 0;
 
   constructor(private readonly device: GPUDevice) {}
@@ -42,7 +41,16 @@ export class Pool {
   }
 
   give(object: Pooled): void {
+    const holders = this.busy.get(object)! - 1;
+    if (holders > 0) return void this.busy.set(object, holders);
+    this.busy.delete(object);
     this.idle.push(object);
+  }
+
+  /** For an object that only the caller holds, and that is of no more use. */
+  discard(object: Pooled): void {
+    this.busy.delete(object);
+    object.handle.destroy();
   }
 
   /** Destroys the longest idle objects beyond the bounds, or all of them. */
@@ -61,15 +69,18 @@ export class Pool {
     content: string | undefined,
     create: () => T,
   ): Pooled<T> {
-    let index = this.idle.findLastIndex((object) => object.kind === kind && object.content === content);
-    if (index < 0 && content !== undefined) {
-      index = this.idle.findIndex(
-        (object) => object.kind === kind && object.content !== undefined && bytes <= smallInput,
-      );
-    }
-    return index < 0
-      ? { id: this.nextId++, handle: create(), bytes, kind }
-      : (this.idle.splice(index, 1)[0] as Pooled<T>);
+    const object = this.find(kind, content) ?? { id: this.nextId++, handle: create(), bytes, kind };
+    this.busy.set(object, (this.busy.get(object) ?? 0) + 1);
+    return object as Pooled<T>;
+  }
+
+  private find(kind: string, content: string | undefined): Pooled | undefined {
+    const matches = (object: Pooled): boolean => object.kind === kind && object.content === content;
+    const exact = this.idle.findLastIndex(matches);
+    if (exact >= 0) return this.idle.splice(exact, 1)[0];
+    if (content === undefined) return undefined;
+    // A viewer keeps the last result until the next one is there.
+    for (const object of this.busy.keys()) if (matches(object)) return object;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Pool } from "./pool.ts";
+import type { Context } from "./context.ts";
 
 export interface Range {
   buffer: GPUBuffer;
@@ -9,8 +9,7 @@ export interface Range {
 
 /** Submits the encoder's commands, and reads the ranges as they are after them. Nothing is awaited before the submit. */
 export async function submitAndRead(
-  device: GPUDevice,
-  pool: Pool,
+  { device, pool }: Context,
   encoder: GPUCommandEncoder,
   ranges: Range[],
 ): Promise<Uint8Array<ArrayBuffer>[]> {
@@ -25,7 +24,7 @@ export async function submitAndRead(
   try {
     await staging.handle.mapAsync(GPUMapMode.READ, 0, total);
   } catch (thrown) {
-    staging.handle.destroy();
+    pool.discard(staging);
     throw thrown;
   }
   const mapped = new Uint8Array(staging.handle.getMappedRange(0, total));

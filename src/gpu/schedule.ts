@@ -40,6 +40,7 @@ export class Schedule {
   private index = 0;
   private pass = 0;
   private workgroup = 0;
+  private fence?: { step: number; pass: number; workgroup: number };
 
   constructor(
     private readonly plan: Plan,
@@ -73,7 +74,12 @@ export class Schedule {
     return fuel;
   }
 
+  /**
+   * Starts over after a submission ran out of fuel. The next attempt ends a submission in the same place,
+   * or more fuel could meet more endless invocations at once than its time was worked out for.
+   */
   restart(): void {
+    this.fence = { step: this.step, pass: this.pass, workgroup: this.workgroup };
     this.step = this.index = this.pass = this.workgroup = 0;
   }
 
@@ -88,10 +94,14 @@ export class Schedule {
         this.step++;
         continue;
       }
+      const { fence } = this;
+      const toFence = fence?.step === this.step && fence.pass === this.pass ? fence.workgroup - this.workgroup : -1;
+      if (toFence === 0 && slices > 0) break;
       const invocations = product(step.workgroupSize);
       const affordable = Math.floor(room / (invocations * this.worstCase(step, fuel)));
-      const least = Math.ceil((this.capacity.lanes * scale) / invocations);
-      const { offset, size } = this.box(step.workgroups, slices > 0 ? affordable : Math.max(affordable, least));
+      const most =
+        slices > 0 ? affordable : Math.max(affordable, Math.ceil((this.capacity.lanes * scale) / invocations));
+      const { offset, size } = this.box(step.workgroups, toFence > 0 ? Math.min(most, toFence) : most);
       const cost = this.cost(step, product(size), fuel);
       if (slices > 0 && (affordable < 1 || cost > room || slices === maxDispatchesPerSubmission)) break;
       if (this.workgroup === 0 && this.pass > 0 && step.swap) commands.push({ kind: "swap", pair: step.swap });

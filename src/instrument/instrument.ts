@@ -1,14 +1,13 @@
-import MagicString from "magic-string";
 import { countBindings } from "../plan/binding-layout.ts";
 import type { Limits } from "../plan/limits.ts";
 import { marker } from "../source/directive-lines.ts";
 import type { Source } from "../source/source.ts";
-import type { Span } from "../source/span.ts";
 import type { EntryPoint } from "../wgsl/entry-point.ts";
 import type { Module } from "../wgsl/module.ts";
-import { gridDeclarations, placeInGrid } from "./grid.ts";
-import { meterDeclarations, meterLoops } from "./loops.ts";
+import { declareGrid, placeInGrid } from "./grid.ts";
+import { declareMeter, meterLoops } from "./loops.ts";
 import type { Demand, Program } from "./program.ts";
+import { Rewrite } from "./rewrite.ts";
 import { estimateWork } from "./work.ts";
 
 /**
@@ -16,36 +15,25 @@ import { estimateWork } from "./work.ts";
  * because a barrier depends on a value that a metered loop in another function computes.
  */
 export function instrument(source: Source, module: Module, limits: Limits, uniform: boolean): Program {
-  const code = new MagicString(module.text);
-  let lab = "lab_";
-  while (module.text.includes(lab)) lab = `l${lab}`;
-
-  // Without the directives, editing one does not change the code, and the pipelines stay cached.
-  const others = module.entryPoints.filter(({ stage }) => stage !== "compute").map(({ node }) => node);
-  for (const { start, end } of source.directives) code.remove(start - marker.length, end);
-  // A vertex stage could not use the report, even through a function that it shares with a kernel.
-  for (const { start, end } of others) code.remove(start, end);
-
+  const rewrite = new Rewrite(module);
   const works = estimateWork(module, uniform);
   const demandOf = (kernel: EntryPoint): Demand => {
-    const { cost, counters, shares, depth } = works.get(kernel.node)!;
-    return { cost, counters: counters + Number(shares), depth };
+    const { cost, counters, lent, shares, depth } = works.get(kernel.node)!;
+    return { cost, counters: counters + lent.size + Number(shares), depth };
   };
-  for (const kernel of module.kernels) {
-    if (works.get(kernel.node)!.shares)
-      code.appendLeft(module.openingBrace(kernel.node.body) + 1, ` ${lab}fuel = ${lab}control.fuel;`);
-    placeInGrid(code, module, kernel, lab);
-  }
-  const loops: Span[] = [];
-  for (const [node, work] of works) meterLoops(code, module, node, work, lab, loops);
+  const { kernels, control, report } = chooseBindings(module, limits, (kernel) => demandOf(kernel).counters > 0);
 
-  const { kernels, ...bindings } = chooseBindings(module, limits, (kernel) => demandOf(kernel).counters > 0);
-  return {
-    code: code.toString().trimEnd() + gridDeclarations(bindings.control, lab) + meterDeclarations(bindings.report, lab),
-    ...bindings,
-    loops,
-    demands: kernels.map((kernel) => [kernel.name, demandOf(kernel)]),
-  };
+  // Without the directives, editing one does not change the code, and the pipelines stay cached.
+  for (const { start, end } of source.directives) rewrite.code.remove(start - marker.length, end);
+  // What no kernel reaches goes: its calls may no longer fit, and a vertex stage could not use the report.
+  for (const { node } of module.functions.values()) if (!works.has(node)) rewrite.code.remove(node.start, node.end);
+
+  for (const kernel of module.kernels) placeInGrid(rewrite, kernel);
+  declareGrid(rewrite, control);
+  const loops = meterLoops(rewrite, works);
+  if (loops.length > 0) declareMeter(rewrite, report);
+  const demands = kernels.map((kernel): [string, Demand] => [kernel.name, demandOf(kernel)]);
+  return { code: rewrite.toString(), control, report, loops, demands };
 }
 
 type Choice = Pick<Program, "control" | "report"> & { kernels: EntryPoint[] };

@@ -1,39 +1,51 @@
-import type MagicString from "magic-string";
-import type { Span } from "../source/span.ts";
+import { contains, type Span } from "../source/span.ts";
 import type { Module } from "../wgsl/module.ts";
-import type { FunctionNode } from "../wgsl/syntax.ts";
-import type { Program } from "./program.ts";
+import type { FunctionNode, Loop } from "../wgsl/syntax.ts";
+import type { MeteredLoop, Program } from "./program.ts";
+import type { Rewrite } from "./rewrite.ts";
 import type { Work } from "./work.ts";
 
-/**
- * Makes each metered loop of a function pay for a pass before it starts one, and leave when it cannot.
- * The numbers of the loops go on from `headers`, to which they are added.
- */
-export function meterLoops(
-  code: MagicString,
-  module: Module,
-  node: FunctionNode,
-  work: Work,
-  lab: string,
-  headers: Span[],
-): void {
-  for (const [loop, cost] of work.loops) {
-    const header = module.text.slice(loop.start, loop.body.start).trimEnd();
-    const id = headers.push({ start: loop.start, end: loop.start + header.length });
-    // A counter that only its own loop changes is exactly as uniform as that loop, so barriers stay valid.
-    const fuel = work.ownCounters ? `${lab}fuel${id}` : `${lab}fuel`;
-    if (work.ownCounters) code.appendLeft(module.openingBrace(node.body) + 1, ` var ${fuel} = ${lab}control.fuel;`);
-    code.appendRight(loop.start, `let ${lab}from${id} = ${fuel}; `);
-    const leave = `${lab}trip(${id}u, ${lab}from${id} - ${fuel}); break;`;
-    code.appendLeft(module.openingBrace(loop.body) + 1, ` if ${fuel} < ${cost}u { ${leave} } ${fuel} -= ${cost}u;`);
+/** Makes each metered loop pay for a pass before it starts one, and leave when it cannot. */
+export function meterLoops(rewrite: Rewrite, works: ReadonlyMap<FunctionNode, Work>): MeteredLoop[] {
+  const { lab, module, code } = rewrite;
+  const all = [...works.values()].flatMap(({ loops }) => [...loops.keys()]);
+  const ids = new Map(all.map((loop, index) => [loop, index + 1]));
+  const counterOf = (loop: Loop): string => `${lab}fuel${ids.get(loop)}`;
+  const kernels = new Set(module.kernels.map(({ node }) => node));
+
+  for (const [node, work] of works) {
+    const borrows = !kernels.has(node) && work.lent.size > 0;
+    const owned = work.ownCounters && !borrows ? new Set([...work.loops.keys(), ...work.lent]) : [];
+    const valueOf = (loop: Loop): string => (borrows ? `*${counterOf(loop)}` : counterOf(loop));
+    for (const loop of owned) rewrite.open(node.body, `var ${counterOf(loop)} = ${lab}control.fuel;`);
+    if (kernels.has(node) && work.shares) rewrite.open(node.body, `${lab}fuel = ${lab}control.fuel;`);
+    if (borrows) {
+      const parameters = [...work.lent].map((loop) => `${counterOf(loop)}: ${lab}Counter`);
+      rewrite.prependToList(node.name, parameters);
+    }
+    for (const call of module.functions.get(node.name.ident)!.calls) {
+      const lent = [...works.get(call.callee.declElem as FunctionNode)!.lent];
+      const pointers = lent.map((loop) => `${borrows ? "" : "&"}${counterOf(loop)}`);
+      if (pointers.length > 0) rewrite.prependToList(call.node.function, pointers);
+    }
+
+    for (const [loop, cost] of work.loops) {
+      const [fuel, id] = [work.ownCounters ? valueOf(loop) : `${lab}fuel`, ids.get(loop)!];
+      code.appendRight(loop.start, `let ${lab}from${id} = ${fuel}; `);
+      const leave = `${lab}trip(${id}u, ${lab}from${id} - ${fuel}); break;`;
+      rewrite.open(loop.body, `if ${fuel} < ${cost}u { ${leave} } ${fuel} -= ${cost}u;`);
+    }
+    // A loop that only `return` used to leave can now fall through.
+    if (work.loops.size > 0 && node.returnType && node.body.body.at(-1)?.kind !== "return")
+      code.appendRight(node.body.end - 1, ` return ${rewrite.alias(node.returnType)}(); `);
   }
-  // A loop that only `return` used to leave can now fall through.
-  if (work.loops.size > 0 && node.returnType && node.body.body.at(-1)?.kind !== "return") {
-    code.appendRight(node.body.end - 1, ` return ${module.textOf(node.returnType)}(); `);
-  }
+
+  const repeaters = findRepeaters(module, works);
+  return all.map((loop) => ({ header: headerOf(module, loop), repeater: headerOf(module, repeaters.get(loop)!) }));
 }
 
-export function meterDeclarations({ binding, type }: Program["report"], lab: string): string {
+export function declareMeter(rewrite: Rewrite, { binding, type }: Program["report"]): void {
+  const { lab } = rewrite;
   const variable =
     type === "storage"
       ? `<storage, read_write> ${lab}report: array<u32>`
@@ -45,13 +57,39 @@ export function meterDeclarations({ binding, type }: Program["report"], lab: str
       : `textureStore(${lab}report, vec2u(${index}, 0u), vec4u(id));`;
   };
   // Of nested loops, the one to blame is the innermost that spent most of the fuel without ending once.
-  return `
+  rewrite.declare(`
 @group(0) @binding(${binding}) var${variable};
+alias ${lab}Counter = ptr<function, u32>;
 var<private> ${lab}fuel: u32;
+var<private> ${lab}tripped: bool;
 var<private> ${lab}blamed: bool;
 fn ${lab}trip(id: u32, spent: u32) {
-  ${report(0)}
+  if !${lab}tripped { ${lab}tripped = true; ${report(0)} }
   if spent >= ${lab}control.fuel / 2u && !${lab}blamed { ${lab}blamed = true; ${report(1)} }
+}`);
 }
-`;
+
+/** For each loop, the likeliest reason for it to be started endlessly: a loop around it, or around a call to it. */
+function findRepeaters(module: Module, works: ReadonlyMap<FunctionNode, Work>): Map<Loop, Loop> {
+  // A `for` loop with all its parts is the least likely to be endless.
+  const likeliest = (innerFirst: Loop[]): Loop | undefined =>
+    innerFirst.find((loop) => loop.kind !== "for" || !loop.condition || !loop.update) ?? innerFirst.at(-1);
+  const repeaters = new Map<Loop, Loop>();
+  const aroundCalls = new Map<FunctionNode, Loop[]>();
+  for (const [node, { loops }] of [...works].reverse()) {
+    const outer = likeliest(aroundCalls.get(node) ?? []) ?? [];
+    const around = (inner: Span): Loop | undefined =>
+      likeliest([...loops.keys()].filter((loop) => loop !== inner && contains(loop, inner)).concat(outer));
+    for (const loop of loops.keys()) repeaters.set(loop, around(loop) ?? loop);
+    for (const call of module.functions.get(node.name.ident)!.calls) {
+      const [callee, loop] = [call.callee.declElem as FunctionNode, around(call.node)];
+      if (!aroundCalls.has(callee)) aroundCalls.set(callee, []);
+      if (loop) aroundCalls.get(callee)!.push(loop);
+    }
+  }
+  return repeaters;
+}
+
+function headerOf(module: Module, { start, body }: Loop): Span {
+  return { start, end: start + module.text.slice(start, body.start).trimEnd().length };
 }

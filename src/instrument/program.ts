@@ -8,10 +8,17 @@ export interface Program {
   control: { binding: number; type: "uniform" | "read-only-storage" };
   /** A storage texture takes the report where the kernels leave no room for another buffer. */
   report: { binding: number; type: "storage" | "texture" };
-  /** The headers of the metered loops, in the user's text. The report numbers them from 1. */
-  loops: Span[];
+  /** The report numbers them from 1. */
+  loops: MeteredLoop[];
   /** By entry point. A kernel that leaves no room for the extra bindings is missing. */
   demands: [entry: string, demand: Demand][];
+}
+
+/** Both are headers of loops in the user's text. */
+export interface MeteredLoop {
+  header: Span;
+  /** What to blame if this loop runs out of fuel only by being started so often. */
+  repeater: Span;
 }
 
 /** What one invocation can cost at worst: `cost`, and `counters` times the fuel to the power of `depth`. */
@@ -39,12 +46,20 @@ export function controlWords({ offset, fuel, slice, step, grid, workgroupSize }:
   return [...offset, fuel, ...slice, Math.min(step, reportSteps - 1), ...grid, 0, ...workgroupSize];
 }
 
-/** The report has two words a step: a loop that ran out of fuel, and one that burnt most of it by itself. */
+/** The report has two words a step: the first loop to run out of fuel, and one that burnt most of it by itself. */
 const reportSteps = 256;
 export const reportWords = 2 * reportSteps;
 
-/** The loop to blame in the first step that ran out of fuel; later steps only worked on what that one left. */
-export function readReport(words: Uint32Array): number | undefined {
-  const first = words.findIndex((word) => word !== 0) & ~1;
-  return first < 0 ? undefined : (words[first + 1] || words[first]) - 1;
+export interface Trip {
+  loop: Span;
+  /** As in `Control`. */
+  step: number;
+}
+
+/** The first step that ran out of fuel; later steps only worked on what that one left. */
+export function readReport({ loops }: Program, words: Uint32Array): Trip | undefined {
+  const at = words.findIndex((word) => word !== 0) & ~1;
+  if (at < 0) return undefined;
+  const [first, blamed] = words.subarray(at);
+  return { loop: blamed > 0 ? loops[blamed - 1].header : loops[first - 1].repeater, step: at / 2 };
 }

@@ -11,31 +11,42 @@ const nodesPerUnit = 8;
 /** A loop with constant bounds is not metered if it costs less than this in all. */
 const smallLoop = 8192;
 
+/** A function may have 255 parameters, and each lent counter is one. */
+const maxLent = 128;
+
 export interface Work {
   /** Fuel for one call, outside of metered loops. */
   cost: number;
   /** With the fuel that one pass through each takes. */
   loops: Map<Loop, number>;
   /**
-   * Whether each of its loops counts in a variable of the function. Otherwise they share the invocation's counter,
-   * which is simpler to bound but makes their control flow non-uniform.
+   * Whether each of its loops has a counter to itself, which is exactly as uniform as that loop, so barriers stay
+   * valid. Otherwise they share the invocation's counter, which makes their control flow non-uniform.
    */
   ownCounters: boolean;
   /** Whether it, or what it calls, uses the invocation's counter. */
   shares: boolean;
-  /** How many counters of functions one call can start, and how deep they nest through calls: each level multiplies. */
+  /** The loops in and below it whose counters last for the whole invocation: the kernel lends them by pointer. */
+  lent: Set<Loop>;
+  /** How many counters one call starts afresh, and how deep those nest through calls: each level multiplies. */
   counters: number;
   depth: number;
   /** Reaches a barrier or a subgroup operation, which need uniform control flow. */
   collective: boolean;
 }
 
-/** With `uniform`, every function has its own counters: slower to stop, but it never changes what is uniform. */
+/**
+ * With `uniform`, every call starts its own counters: slower to stop, but it never changes what is uniform.
+ * Callees come before their callers.
+ */
 export function estimateWork(module: Module, uniform: boolean): Map<FunctionNode, Work> {
   const works = new Map<FunctionNode, Work>();
   for (const kernel of module.kernels) {
     for (const facts of kernel.functions) {
-      if (!works.has(facts.node)) works.set(facts.node, workOf(facts, module, works, uniform));
+      if (works.has(facts.node)) continue;
+      const work = workOf(facts, module, works, uniform);
+      if (work.lent.size > maxLent) return estimateWork(module, true);
+      works.set(facts.node, work);
     }
   }
   return works;
@@ -76,7 +87,8 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
     if (!isLoop(node)) return total;
     const trips = tripCount(node, facts, module);
     if (trips !== undefined && trips * total.nodes <= smallLoop) {
-      return { ...total, nodes: trips * total.nodes, counters: trips * total.counters };
+      // A body that never runs still binds the report.
+      return { ...total, nodes: trips * total.nodes, counters: Math.max(1, trips) * total.counters };
     }
     loops.set(node, Math.min(2 ** 30, Math.ceil(total.nodes / nodesPerUnit)));
     deepest = Math.max(deepest, total.depth + 1);
@@ -89,8 +101,9 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
     loops,
     ownCounters,
     shares: (!ownCounters && loops.size > 0) || callees.some((work) => work.shares),
-    counters: counters + (ownCounters ? loops.size : 0),
-    depth: Math.max(depth, deepest),
+    lent: new Set(collective && !uniform ? [...loops.keys(), ...callees.flatMap(({ lent }) => [...lent])] : []),
+    counters: uniform ? counters + loops.size : 0,
+    depth: uniform ? Math.max(depth, deepest) : 0,
     collective,
   };
 }

@@ -10,6 +10,7 @@ export interface JobOptions {
 }
 
 interface Running extends JobOptions {
+  link: object;
   planned: PlannedCase;
   watchdog: NodeJS.Timeout;
   refusal?: Refusal;
@@ -23,7 +24,13 @@ const grace = 500;
 /** Sees jobs through on engines in other processes, and answers those engines' calls. */
 export class Jobs implements Client {
   private readonly running = new Map<number, Running>();
+  private readonly stopping = new Set<Promise<unknown>>();
   private nextId = 1;
+
+  /** Resolves once every cancelled job has stopped or had its engine killed, which takes at most `grace`. */
+  async stopped(): Promise<void> {
+    await Promise.all(this.stopping);
+  }
 
   progress(job: number, progress: Progress): void {
     // A job that waits behind this one has not hung either.
@@ -58,7 +65,7 @@ export class Jobs implements Client {
       () => link.close("The engine stopped answering."),
       Math.min(2 ** 31 - 1, 2 * parts.timeout + patience),
     );
-    const running: Running = { ...options, planned, watchdog };
+    const running: Running = { ...options, link, planned, watchdog };
     this.running.set(id, running);
     const answered = engine.run({ ...parts, id, plan: planned.plan } as J) as Promise<O>;
 
@@ -66,13 +73,9 @@ export class Jobs implements Client {
     const abandoned = new Promise<{ status: "cancelled" }>((resolve) => {
       abandon = (): void => {
         resolve({ status: "cancelled" });
-        const killer = link.killable
-          ? setTimeout(() => link.close("The engine was stopped to cancel a run."), grace)
-          : undefined;
         // The job may have finished just then.
-        void Promise.allSettled([engine.cancel(id), answered.then(() => engine.release(id))]).then(() =>
-          clearTimeout(killer),
-        );
+        const ended = Promise.allSettled([engine.cancel(id), answered.then(() => engine.release(id))]);
+        if (link.killable) this.killUnless(ended, link);
       };
     });
     signal?.addEventListener("abort", abandon);
@@ -83,5 +86,19 @@ export class Jobs implements Client {
     if (running.refusal) throw running.refusal;
     if (settled.status === "rejected") throw settled.reason;
     return { id, outcome: settled.value };
+  }
+
+  private killUnless(ended: Promise<unknown>, link: Pick<Link<object>, "close">): void {
+    let timer: NodeJS.Timeout;
+    const late = new Promise<void>((resolve) => (timer = setTimeout(resolve, grace))).then(() => {
+      // The cancelled job may only be waiting behind one that is still wanted.
+      const wanted = [...this.running.values()].some((other) => other.link === link);
+      if (!wanted) link.close("The engine was stopped to cancel a run.");
+    });
+    const stopping = Promise.race([ended, late]).then(() => {
+      clearTimeout(timer);
+      this.stopping.delete(stopping);
+    });
+    this.stopping.add(stopping);
   }
 }

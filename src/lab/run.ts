@@ -1,19 +1,18 @@
 import type { CpuJob, CpuOutcome } from "../cpu/job.ts";
-import { pastAdapterLimit, tooMuchMemory } from "../diagnostics/advice.ts";
-import { type Diagnostic, hasError, refuse } from "../diagnostics/diagnostic.ts";
-import { lacksFeature, noEngine, ranElsewhere, rejectedHere } from "../diagnostics/running.ts";
+import { tooMuchMemory } from "../diagnostics/advice.ts";
+import { refuse } from "../diagnostics/diagnostic.ts";
+import { noEngine, ranElsewhere, rejectedHere } from "../diagnostics/running.ts";
 import type { GpuJob } from "../gpu/job.ts";
 import { memoryOf, planExcesses } from "../plan/demands.ts";
 import type { Outcome } from "../plan/engine.ts";
-import { dispatchesOf } from "../plan/plan.ts";
 import type { PlannedCase, PlanOptions } from "../plan/planner.ts";
-import { lacking, requiredFeatures, requiredLanguageFeatures } from "../plan/requirements.ts";
-import type { Span } from "../source/span.ts";
 import { checkBudget, findingsOf } from "./checks.ts";
 import type { Candidate, EngineChoice, Engines } from "./engines.ts";
 import { gpuParts } from "./gpu-job.ts";
 import type { JobOptions, Jobs } from "./jobs.ts";
+import { isLimit, type Obstacle, obstacleTo } from "./obstacles.ts";
 import { Data, type Result } from "./result.ts";
+import type { Shader } from "./shader.ts";
 
 export interface RunOptions extends JobOptions {
   engine: EngineChoice;
@@ -28,12 +27,8 @@ export interface RunOptions extends JobOptions {
   alongside?: (options: PlanOptions) => PlannedCase[];
 }
 
-interface Obstacle {
-  reason: string;
-  span?: Span;
-  /** What to report if no other engine runs the job. Absent where the engine cannot be had at all. */
-  refusal?: Diagnostic[];
-}
+/** Those whose usual rewrite Tint has rejected, so that a repeated run does not try it again. */
+const needUniformRewrite = new WeakSet<Shader>();
 
 /** Finds the first engine that can run a case, runs it there, and fills in the result. */
 export class Run {
@@ -57,23 +52,18 @@ export class Run {
     if (size > options.maxMemory)
       refuse(tooMuchMemory(resources.toSorted((a, b) => memoryOf(b) - memoryOf(a))[0].span, size, options.maxMemory));
 
+    // An engine that is about to be killed for a cancelled job would take this one with it.
+    await this.jobs.stopped();
     for (const kind of this.engines.kinds(options.engine)) {
       // The CPU has room for nearly anything, and would hide that no GPU here can run the job.
-      if (kind === "cpu" && obstacles.some(({ refusal }) => refusal?.[0].code === "limit")) break;
+      if (kind === "cpu" && obstacles.some(isLimit)) break;
       const candidate = await this.engines.candidate(kind);
       if (typeof candidate === "string") obstacles.push({ reason: candidate });
       else if (await this.attempt(candidate, planned)) return;
     }
-    const refused =
-      obstacles.findLast(({ refusal }) => refusal?.[0].code === "limit") ?? obstacles.find(({ refusal }) => refusal);
-    result.diagnostics.push(
-      ...(refused?.refusal ?? [
-        noEngine(
-          result.selected.span,
-          obstacles.map(({ reason }) => reason),
-        ),
-      ]),
-    );
+    const refused = obstacles.findLast(isLimit) ?? obstacles.find(({ refusal }) => refusal);
+    const reasons = obstacles.map(({ reason }) => reason);
+    result.diagnostics.push(...(refused?.refusal ?? [noEngine(result.selected.span, reasons)]));
   }
 
   /** Returns false if another engine should be tried. */
@@ -89,30 +79,9 @@ export class Run {
     if (!planned)
       return this.passOver({ reason: `${adapter.name} cannot filter 32-bit floats.`, refusal: diagnostics });
 
-    const entries = new Set(dispatchesOf(planned.plan).map(({ entry }) => entry));
-    const variables = [...entries].flatMap((entry) => module.kernel(entry)!.uses.map(({ variable }) => variable));
-    const lack = lacking(
-      { features: requiredFeatures(module, variables), languageFeatures: requiredLanguageFeatures(module) },
-      adapter,
-    );
-    if (lack) {
-      const [name, span] = lack;
-      return this.passOver({
-        reason: `${adapter.name} lacks \`${name}\`.`,
-        span,
-        refusal: [lacksFeature(span, name, adapter.name)],
-      });
-    }
-    const excesses = planExcesses(module, planned.plan, adapter.limits);
-    if (excesses.length > 0) {
-      const [{ limit, span }] = excesses;
-      Object.assign(result, { engine: candidate.kind, adapter });
-      return this.passOver({
-        reason: `It is past \`${limit}\` on ${adapter.name}.`,
-        span,
-        refusal: excesses.map((excess) => pastAdapterLimit(excess, adapter.name)),
-      });
-    }
+    const obstacle = obstacleTo(module, planned.plan, adapter);
+    if (obstacle && isLimit(obstacle)) Object.assign(result, { engine: candidate.kind, adapter });
+    if (obstacle) return this.passOver(obstacle);
 
     Object.assign(result, { engine: candidate.kind, adapter, planned });
     const { id, outcome } = await this.execute(candidate, planned, planning);
@@ -135,14 +104,10 @@ export class Run {
     result.diagnostics.push(...findingsOf(outcome, planned));
     // That the webview has no adapter is usual, and the result names its engine anyway.
     const told = obstacles.filter(({ refusal }) => refusal !== undefined || candidate.kind === "cpu");
-    if (told.length > 0)
-      result.diagnostics.push(
-        ranElsewhere(
-          told.find(({ span }) => span)?.span ?? selected.span,
-          told.map(({ reason }) => reason).join(" "),
-          adapter.name,
-        ),
-      );
+    if (told.length > 0) {
+      const span = told.find(({ span }) => span)?.span ?? selected.span;
+      result.diagnostics.push(ranElsewhere(span, told.map(({ reason }) => reason).join(" "), adapter.name));
+    }
     if (outcome.status === "finished") {
       result.statistics = outcome.statistics;
       result.data = new Data(id, planned, candidate.link.service);
@@ -183,10 +148,12 @@ export class Run {
         { ...gpuParts(shader.module, shader.program(limits, uniform), planned.plan, others), timeout },
         options,
       );
-    const usual = await run(false);
-    const unbounded =
-      usual.outcome.status === "failed" &&
-      hasError(usual.outcome.diagnostics.filter(({ code }) => code === "unsupported"));
-    return unbounded ? run(true) : usual;
+    if (!needUniformRewrite.has(shader)) {
+      const usual = await run(false);
+      const { outcome } = usual;
+      if (outcome.status !== "failed" || !outcome.diagnostics.some(({ code }) => code === "unsupported")) return usual;
+      needUniformRewrite.add(shader);
+    }
+    return run(true);
   }
 }

@@ -2,18 +2,13 @@
 import { Socket } from "node:net";
 import { GpuEngine } from "../../gpu/engine.ts";
 import { serve } from "../../plan/serve.ts";
+import { dawnOptions } from "./dawn-options.ts";
 import { pipeChannel } from "./pipe.ts";
-
-const options = {
-  compiler: ["backend=null"],
-  // NVIDIA's f16 is off by default, and with quantized timestamps a short kernel reads 0.
-  gpu: ["enable-dawn-features=vulkan_enable_f16_on_nvidia", "disable-dawn-features=timestamp_quantization"],
-};
 
 void import("webgpu").then(({ create, globals }) => {
   Object.assign(globalThis, globals);
   // The engine keeps this object referenced. If it were collected, Dawn would crash.
-  const gpu = create(options[process.argv[2] === "compiler" ? "compiler" : "gpu"]);
+  const gpu = create(dawnOptions[process.argv[2] === "compiler" ? "compiler" : "gpu"]);
   const input = new Socket({ fd: 3, writable: false });
   const output = new Socket({ fd: 4, readable: false });
   serve(pipeChannel(input, output), (client) => new GpuEngine(gpu, client));

@@ -1,0 +1,92 @@
+import { controlSize, controlWords, type Program, reportWords } from "../instrument/program.ts";
+import type { Entry } from "./bind-groups.ts";
+import type { Context } from "./context.ts";
+import type { Lease, Pooled } from "./pool.ts";
+import type { Range } from "./readback.ts";
+import type { Slice } from "./schedule.ts";
+
+/** The largest alignment that a device may ask of a dynamic offset. */
+const controlStride = 256;
+const reportSize = 4 * reportWords;
+const statusSize = reportSize + 16;
+
+/** What one submission has on the device beside the user's resources: control records, the report and timestamps. */
+export class Instruments {
+  /** Where each slice's control record lies. */
+  readonly offsets = new Map<Slice, number>();
+  readonly control: Entry;
+  readonly report: Entry;
+  /** The report's words, then two timestamps. */
+  private readonly status: Pooled<GPUBuffer>;
+  private readonly reportTexture?: GPUTexture;
+  private readonly timestamps?: GPUQuerySet;
+
+  constructor({ device, timestamps }: Context, lease: Lease, program: Program, slices: Slice[], fuel: number) {
+    const records = this.layOutRecords(slices, fuel);
+    const control = lease.buffer(records.byteLength, "data");
+    device.queue.writeBuffer(control.handle, 0, records);
+    const bindControl = (): GPUBufferBinding => ({ buffer: control.handle, size: controlSize });
+    this.control = { binding: program.control.binding, id: control.id, resource: bindControl };
+
+    this.status = lease.buffer(statusSize, "data");
+    const { STORAGE_BINDING, COPY_SRC, COPY_DST } = GPUTextureUsage;
+    const row = { format: "r32uint" as const, size: [reportWords], usage: STORAGE_BINDING | COPY_SRC | COPY_DST };
+    const texture = program.report.type === "texture" ? lease.texture(row, reportSize) : undefined;
+    this.reportTexture = texture?.handle;
+    this.report = {
+      binding: program.report.binding,
+      id: (texture ?? this.status).id,
+      resource: () => texture?.handle.createView() ?? { buffer: this.status.handle, size: reportSize },
+    };
+    this.timestamps = slices.length > 0 ? timestamps : undefined;
+  }
+
+  clear(encoder: GPUCommandEncoder): void {
+    const { status, reportTexture: texture } = this;
+    encoder.clearBuffer(status.handle);
+    if (texture) encoder.copyBufferToTexture({ buffer: status.handle }, { texture }, [reportWords]);
+  }
+
+  /** The time runs from the start of the first compute pass to the end of the last. */
+  timing(first: boolean, last: boolean): GPUComputePassDescriptor {
+    if (!this.timestamps || !(first || last)) return {};
+    const writes = { ...(first && { beginningOfPassWriteIndex: 0 }), ...(last && { endOfPassWriteIndex: 1 }) };
+    return { timestampWrites: { querySet: this.timestamps, ...writes } };
+  }
+
+  /** Gathers all that there is to `read` in one range. */
+  collect(encoder: GPUCommandEncoder): Range {
+    const { status, reportTexture: texture, timestamps } = this;
+    if (texture) encoder.copyTextureToBuffer({ texture }, { buffer: status.handle }, [reportWords]);
+    if (timestamps) encoder.resolveQuerySet(timestamps, 0, 2, status.handle, reportSize);
+    return { buffer: status.handle, offset: 0, size: statusSize };
+  }
+
+  static read({ buffer }: Uint8Array): { report: Uint32Array; gpuMs?: number } {
+    const [begin, end] = new BigUint64Array(buffer, reportSize);
+    const gpuMs = end > begin ? Number(end - begin) / 1e6 : undefined;
+    return { report: new Uint32Array(buffer, 0, reportWords), gpuMs };
+  }
+
+  /** Passes over the same box share a record. */
+  private layOutRecords(slices: Slice[], fuel: number): Uint32Array<ArrayBuffer> {
+    const records: number[][] = [];
+    let previous: Slice | undefined;
+    for (const slice of slices) {
+      if (!previous || !sameBox(slice, previous)) {
+        const { dispatch, index, offset, size } = slice;
+        const { workgroups: grid, workgroupSize } = dispatch;
+        records.push(controlWords({ offset, fuel, slice: size, step: index - slices[0].index, grid, workgroupSize }));
+      }
+      this.offsets.set(slice, (records.length - 1) * controlStride);
+      previous = slice;
+    }
+    const words = new Uint32Array((Math.max(1, records.length) * controlStride) / 4);
+    records.forEach((record, index) => words.set(record, (index * controlStride) / 4));
+    return words;
+  }
+}
+
+function sameBox(a: Slice, b: Slice): boolean {
+  return a.index === b.index && a.size.every((n, axis) => n === b.size[axis] && a.offset[axis] === b.offset[axis]);
+}

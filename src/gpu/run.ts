@@ -1,0 +1,67 @@
+import { type Diagnostic, fileStart, Refusal } from "../diagnostics/diagnostic.ts";
+import { deviceLost, engineFailed } from "../diagnostics/running.ts";
+import { messageOf } from "../diagnostics/wording.ts";
+import type { Client, Outcome, Progress } from "../plan/engine.ts";
+import type { Span } from "../source/span.ts";
+import type { Context } from "./context.ts";
+import { ErrorScopes } from "./device.ts";
+import { execute } from "./execute.ts";
+import type { GpuJob } from "./job.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Takes one job from its text to its outcome. Only if it finishes does the workspace still hold anything. */
+export async function runJob(job: GpuJob, workspace: Workspace, client: Client, signal: AbortSignal): Promise<Outcome> {
+  const { context, lease } = workspace;
+  const scopes = new ErrorScopes(context.device);
+  const report = (phase: Progress["phase"], done: number, total: number): void => {
+    if (!signal.aborted) client.progress(job.id, { phase, done, total });
+  };
+
+  const steps = async (): Promise<Outcome> => {
+    signal.throwIfAborted();
+    const compiling = context.pipelines.obtain(job, (done, total) => report("compiling", done, total));
+    compiling.catch(() => null);
+    // Inputs are made while the driver compiles.
+    await workspace.allocate(scopes, (key) => client.supply(job.id, key));
+    context.pool.trim();
+    const compilation = await unlessAborted(compiling, signal);
+    if ("failure" in compilation) return { status: "failed", diagnostics: compilation.failure };
+    const { pipelines, compileMs } = compilation;
+    const checkpoint = (done: number): void => {
+      signal.throwIfAborted();
+      report("running", done, 1);
+    };
+    const timing = await execute({ job, workspace, pipelines, scopes, checkpoint });
+    signal.throwIfAborted();
+    const statistics = { ...timing, compileMs, peakMemory: lease.bytes, uploaded: workspace.uploaded };
+    return { status: "finished", diagnostics: [], statistics };
+  };
+
+  const outcome = await steps().catch(async (thrown: unknown): Promise<Outcome> => {
+    if (signal.aborted) return { status: "cancelled" };
+    return { status: "failed", diagnostics: [await diagnose(thrown, context, job.pipelines[0]?.span ?? fileStart)] };
+  });
+  if (outcome.status === "finished") return outcome;
+  lease.end();
+  await scopes.check().catch(() => null);
+  if (!scopes.clean) context.dropCaches();
+  return outcome;
+}
+
+async function diagnose(thrown: unknown, context: Context, span: Span): Promise<Diagnostic> {
+  if (thrown instanceof Refusal) return thrown.diagnostic;
+  // A lost device makes calls fail a moment before it says so.
+  await Promise.race([context.device.lost, new Promise((resolve) => setTimeout(resolve, 200))]);
+  return context.lost === undefined
+    ? engineFailed(span, `The run failed: ${messageOf(thrown)}.`)
+    : deviceLost(span, context.lost);
+}
+
+/** A driver's compiler cannot be stopped, but it need not be waited for. */
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(new Error("The job was cancelled.")));
+    promise.then(resolve, reject);
+  });
+}

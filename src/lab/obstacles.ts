@@ -1,0 +1,44 @@
+import { pastAdapterLimit } from "../diagnostics/advice.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { lacksFeature } from "../diagnostics/running.ts";
+import { planExcesses } from "../plan/demands.ts";
+import type { Adapter } from "../plan/engine.ts";
+import { dispatchesOf, type Plan } from "../plan/plan.ts";
+import { lacking, requiredFeatures, requiredLanguageFeatures } from "../plan/requirements.ts";
+import type { Span } from "../source/span.ts";
+import type { Module } from "../wgsl/module.ts";
+
+/** Why an engine was passed over. */
+export interface Obstacle {
+  reason: string;
+  span?: Span;
+  /** What to report if no other engine runs the job. Absent where the engine cannot be had at all. */
+  refusal?: Diagnostic[];
+}
+
+/** What keeps an adapter from running a plan, as far as can be told beforehand. */
+export function obstacleTo(module: Module, plan: Plan, adapter: Adapter): Obstacle | undefined {
+  const entries = new Set(dispatchesOf(plan).map(({ entry }) => entry));
+  const variables = [...entries].flatMap((entry) => module.kernel(entry)!.uses.map(({ variable }) => variable));
+  const features = requiredFeatures(module, variables);
+  // A directive can give a sampled texture a format that the shader never names.
+  const wide = plan.resources.find((resource) => resource.kind === "texture" && /^r.*16.norm$/.test(resource.format));
+  if (wide && !features.has("texture-formats-tier1")) features.set("texture-formats-tier1", wide.span);
+
+  const lack = lacking({ features, languageFeatures: requiredLanguageFeatures(module) }, adapter);
+  if (lack) {
+    const [name, span] = lack;
+    return { reason: `${adapter.name} lacks \`${name}\`.`, span, refusal: [lacksFeature(span, name, adapter.name)] };
+  }
+  const excesses = planExcesses(module, plan, adapter.limits);
+  if (excesses.length === 0) return undefined;
+  return {
+    reason: `It is past \`${excesses[0].limit}\` on ${adapter.name}.`,
+    span: excesses[0].span,
+    refusal: excesses.map((excess) => pastAdapterLimit(excess, adapter.name)),
+  };
+}
+
+export function isLimit({ refusal }: Obstacle): boolean {
+  return refusal?.[0].code === "limit";
+}
