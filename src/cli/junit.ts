@@ -3,7 +3,7 @@ import type { CaseReport, DiagnosticReport } from "./report.ts";
 export interface TestRecord {
   file: string;
   /** Absent where the file failed before any case could run. */
-  report?: CaseReport;
+  report?: Pick<CaseReport, "name" | "ok" | "ms">;
   errors: DiagnosticReport[];
 }
 
@@ -17,9 +17,9 @@ function escaped(text: string): string {
 export function junitReport(records: readonly TestRecord[]): string {
   const totals = (some: readonly TestRecord[]): string =>
     `tests="${some.length}" failures="${some.filter(({ report }) => !report?.ok).length}"`;
-  const files = [...new Set(records.map(({ file }) => file))];
-  const suites = files.flatMap((file) => {
-    const own = records.filter((record) => record.file === file);
+  const files = new Map<string, TestRecord[]>(records.map(({ file }) => [file, []]));
+  for (const record of records) files.get(record.file)!.push(record);
+  const suites = [...files].flatMap(([file, own]) => {
     const tests = own.map(({ report, errors }) => {
       const open = `    <testcase classname="${escaped(file)}" name="${escaped(report?.name ?? file)}" time="${((report?.ms ?? 0) / 1000).toFixed(6)}"`;
       if (report?.ok) return `${open}/>`;

@@ -1,16 +1,21 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
 import { version } from "../../package.json";
-import { type CommandName, execute, type Options, UsageError } from "./execute.ts";
+import { execute, UsageError } from "./execute.ts";
+import type { CommandName, Options } from "./options.ts";
 
 function positive(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError("It must be a number above 0.");
+  if (!(Number(text) > 0 && Number(text) < Infinity)) throw new InvalidArgumentError("It must be a number above 0.");
+  return Number(text);
+}
+
+function whole(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
   return Number(text);
 }
 
 function valueCount(text: string): number {
-  if (text !== "all" && !/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number or `all`.");
-  return text === "all" ? Infinity : Number(text);
+  return text === "all" ? Infinity : whole(text);
 }
 
 const program = new Command("wgsl-lab")
@@ -51,10 +56,10 @@ function command(name: CommandName, description: string): Command {
 function running(name: CommandName, description: string): Command {
   return command(name, description)
     .option("--checks", "look for races, accesses out of bounds and NaN on the CPU engine (default)")
-    .option("--no-checks", "do not")
+    .option("--no-checks", "run without those checks")
     .option("--timeout <seconds>", "how long a case's steps may take", positive, 2)
     .option("--max-memory <MiB>", "how large a case's resources may be", positive, 2048)
-    .option("--until <step>", "stop after this step, counted from 1", valueCount)
+    .option("--until <step>", "stop after this step, counted from 1", whole)
     .option("--values <count>", "scalars to print of each output, or `all` (default: 8; 1024 with --json)", valueCount)
     .option("--out <folder>", "save the outputs there")
     .addOption(
@@ -71,6 +76,6 @@ command("inspect", "list the entry points and their bindings").addOption(
 running("run", "run cases and print their outputs");
 running("test", "run the cases that have expectations").option("--junit <file>", "write a JUnit report");
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", () => process.exit());
+// A reader such as `head` may leave early. The exit status and the saved files must still be right.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 void program.parseAsync();

@@ -1,4 +1,4 @@
-// What the command line says about one file. With `--json` it is printed as it stands.
+// What the command line says about one file. `--json` prints it as it stands.
 import type { Code, Diagnostic, Severity } from "../diagnostics/diagnostic.ts";
 import type { Data, Result } from "../lab/result.ts";
 import type { ResourceId } from "../plan/plan.ts";
@@ -78,7 +78,8 @@ export interface OutputReport {
   changed: number;
   /** How many there are in all. */
   scalars: number;
-  values: (number | string)[];
+  /** In JSON a list, with NaN and the infinities as strings. */
+  values: Float64Array;
 }
 
 export function reportDiagnostic(
@@ -129,11 +130,11 @@ export function reportEntryPoint(kernel: EntryPoint, overrides: ReadonlyMap<stri
 
 export async function reportCase(result: Result, values: number): Promise<CaseReport> {
   const { selected, engine, adapter, statistics, planned, data, checks } = result;
-  const outputs = await Promise.all(
-    (data?.planned.outputs ?? []).map(
-      async (id) => [data!.resource(id).name, await reportOutput(data!, id, values)] as const,
-    ),
-  );
+  const outputs: CaseReport["outputs"] = {};
+  for (const id of data?.planned.outputs ?? []) {
+    const report = await reportOutput(data!, id, values);
+    for (const name of data!.planned.resources.namesOf(id)) outputs[name] = report;
+  }
   return {
     name: selected.name,
     engine: engine && (engine === "cpu" ? engine : "gpu"),
@@ -146,19 +147,16 @@ export async function reportCase(result: Result, values: number): Promise<CaseRe
     checked: checks?.coverage.statement,
     guessed: planned?.guesses.map(({ text }) => text) ?? [],
     printed: [],
-    outputs: Object.fromEntries(outputs),
+    outputs,
   };
 }
 
 async function reportOutput(data: Data, id: ResourceId, limit: number): Promise<OutputReport> {
   const resource = data.resource(id);
-  const [{ length, changed }, scalars] = await Promise.all([
+  const [{ length, changed }, values] = await Promise.all([
     data.query(id, { kind: "summary", moment: "after" }),
     data.scalars(id, "after", limit),
   ]);
-  const values: OutputReport["values"] = Array.from(scalars, (value) =>
-    Number.isFinite(value) ? value : String(value),
-  );
   return {
     type: resource.kind === "texture" ? resource.format : resource.type.name,
     shape: resource.shape,

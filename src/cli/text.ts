@@ -110,10 +110,8 @@ function renderCase(
 
 function renderOutput({ type, length, changed, values, scalars }: OutputReport): string {
   // Every f32 is told apart by its shortest digits; a number that is no f32 is an integer and stays whole.
-  const shown = values.map((value) =>
-    typeof value === "string" || (Number.isInteger(value) && Math.abs(value) <= 2 ** 32)
-      ? value
-      : formatScalar(value, "f32"),
+  const shown = Array.from(values, (value) =>
+    formatScalar(value, Number.isInteger(value) && Math.abs(value) <= 2 ** 32 ? "u32" : "f32"),
   );
   return `${type}, ${count(changed)} of ${plural(length, "element")} changed${shown.length > 0 ? `: ${shown.join(", ")}${values.length < scalars ? ", …" : ""}` : ""}`;
 }

@@ -40,8 +40,11 @@ export type InputReader = (variable: Variable, now: boolean) => { resource: Data
 export interface CompiledMap {
   /** The bindings and immediates that it reads, each with its first use. */
   inputs: { variable: Variable; now: boolean; span: Span }[];
-  /** The results for `count` elements in rows of `columns`, flat. Refuses once it has taken `timeout` milliseconds. */
-  evaluate(count: number, columns: number, input: InputReader, timeout?: number): Scalars;
+  /**
+   * The results for `count` elements in rows of `columns`, flat. Refuses once it has taken `timeout` milliseconds.
+   * After every `each` elements, `pass` goes up and `i` starts again.
+   */
+  evaluate(count: number, columns: number, input: InputReader, timeout?: number, each?: number): Scalars;
 }
 
 /** Checks and translates the expression without evaluating it. What is wrong is refused with an `input` error. */
@@ -60,8 +63,8 @@ export function compileMap(request: MapRequest): CompiledMap {
     inputs: program.memories.all.flatMap(({ variable, input }) =>
       input ? { variable: variable!, now: input.now, span: spanOf(input.firstUse) } : [],
     ),
-    evaluate: (count, columns, input, timeout = 10_000) =>
-      run({ ...request, program, body, integral }, count, columns, input, timeout),
+    evaluate: (count, columns, input, timeout = 10_000, each = request.indices.includes("i") ? count : 1) =>
+      run({ ...request, program, body, integral, each }, count, columns, input, timeout),
   };
 }
 
@@ -72,7 +75,7 @@ function directiveOperand(
 ): Operand | undefined {
   if (expression.kind === "ref") {
     const name = indices.find((index) => index === expression.ident.originalName);
-    return name && { type: u32Type, lanes: [name === "row" || name === "col" ? name : "element"] };
+    return name && { type: u32Type, lanes: [name === "i" ? "element" : name] };
   }
   if (expression.kind !== "call-expression" || calleeName(expression) !== "now") return undefined;
   const [argument, extra] = expression.arguments;
@@ -118,20 +121,21 @@ function sameShape(a: DataType, b: DataType): boolean {
   return a.fields.every((field, k) => sameShape(field.type, b.fields[k].type));
 }
 
-type Compiled = MapRequest & Translation & { program: Program };
+type Compiled = MapRequest & Translation & { program: Program; each: number };
 
 /** Results are checked a batch at a time, so that they need not all be held as doubles. */
 const batchScalars = 16_384;
 
 function run(compiled: Compiled, count: number, columns: number, input: InputReader, timeout: number): Scalars {
-  const { program, expression, element, indices } = compiled;
+  const { program, expression, element, indices, each } = compiled;
   const width = scalarCount(element);
   const batch = Math.ceil(batchScalars / width);
   const results = new Float64Array(Math.min(batch, count) * width);
   const current = new Uint32Array(1);
   const where = (index = current[0]): string => {
-    if (indices.includes("i") || indices.includes("pass"))
-      return ` for \`${indices.includes("i") ? "i" : "pass"}\` = ${counted(index)}`;
+    const values = { i: index % each, pass: Math.floor(index / each) };
+    const named = (["i", "pass"] as const).filter((name) => indices.includes(name));
+    if (named.length > 0) return ` for ${named.map((name) => `\`${name}\` = ${counted(values[name])}`).join(" and ")}`;
     return indices.length > 0 ? ` for element ${counted(index)}` : "";
   };
   const watchdog = new Watchdog();
@@ -140,8 +144,8 @@ function run(compiled: Compiled, count: number, columns: number, input: InputRea
   );
   const owned = ownedMemory(program, 1, expression);
   const environment = { inputs, owned, monitor: strictMonitor(program, expression, where), watchdog, results, current };
-  const loop = `for(let element=first,next=0;element<end;element++){
-    current[0]=element;const row=(element/columns)>>>0,col=(element%columns)>>>0;\n${compiled.body}\n}`;
+  const loop = `for(let nth=first,next=0;nth<end;nth++){
+    current[0]=nth;const pass=(nth/${each})>>>0,element=${count > each ? `nth%${each}` : "nth"},row=(element/columns)>>>0,col=(element%columns)>>>0;\n${compiled.body}\n}`;
   const fill = link<(first: number, end: number, columns: number) => void>(
     program,
     functionText(program, ["first", "end", "columns"], loop),

@@ -1,5 +1,5 @@
 import type { DataType, Scalar } from "../wgsl/data-type.ts";
-import { isFloat, type Run, runsOf, type Scalars, store } from "./scalars.ts";
+import { isFloat, rounding, type Run, runsOf, type Scalars, store } from "./scalars.ts";
 
 /** How to make a resource's contents: start from zeros and apply the writes in order. */
 export type Recipe = Write[];
@@ -66,14 +66,22 @@ export function generate(generator: Generator, scalar: Scalar, supplies: Supplie
     case "range":
       return (index) => generator.start + index * generator.step;
     case "random": {
-      const { seed, low = 0, high = isFloat(scalar) ? 1 : 100 } = generator;
+      const { seed } = generator;
+      const [low, high] = randomBounds(generator, scalar);
       if (!isFloat(scalar)) return (index) => Math.floor(low + (hash(seed, index) / 2 ** 32) * (high - low));
       // No more bits than the type holds, or values next to `high` would round up to it.
       const bits = scalar === "f16" ? 11 : 24;
       const scale = (high - low) / 2 ** bits;
-      return (index) => low + (hash(seed, index) >>> (32 - bits)) * scale;
+      // Far from zero the type is coarser still.
+      let gap = scale;
+      while (gap > 0 && gap < high - low && rounding[scalar]!(high - gap) >= high) gap *= 2;
+      return (index) => Math.min(high - gap, low + (hash(seed, index) >>> (32 - bits)) * scale);
     }
   }
+}
+
+export function randomBounds({ low = 0, high }: { low?: number; high?: number }, scalar: Scalar): [number, number] {
+  return [low, high ?? (isFloat(scalar) ? 1 : 100)];
 }
 
 /** Random bits from a counter, so that a value depends on neither the engine nor the order of filling. */

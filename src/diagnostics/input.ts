@@ -59,6 +59,10 @@ export function repeatedCase(span: Span, title: string, first: Span): Diagnostic
   });
 }
 
+export function caseFromOutside(span: Span): Diagnostic {
+  return input(span, "A directive from outside the file ends a case and cannot start one. Select one with `--case`.");
+}
+
 export function unknownField(name: Named, owner: string, known: readonly string[]): Diagnostic {
   return unknown(name, `\`${owner}\` has no field \`${name.text}\`.`, known);
 }
@@ -71,8 +75,8 @@ export function missingFields(span: Span, type: string, missing: string[]): Diag
   return input(span, `This \`${type}\` lacks ${names(missing)}. Within a list or \`fill\`, give every field.`);
 }
 
-export function notIndexable(span: Span, type: string): Diagnostic {
-  return input(span, `A \`${type}\` has no elements to index.`);
+export function notIndexable(span: Span, type: string, array?: string): Diagnostic {
+  return input(span, `A \`${type}\` has no elements to index.${array ? ` Index \`${array}\`.` : ""}`);
 }
 
 export function indexOutOfRange(span: Span, index: number, name: string, length: number): Diagnostic {
@@ -107,6 +111,10 @@ export function notANumber(span: Span, what: string): Diagnostic {
 
 export function notACount(span: Span, what: string, value: number, least: number): Diagnostic {
   return input(span, `${what} must be a whole number from ${least} to 4,294,967,295, not ${value}.`);
+}
+
+export function badTolerance(span: Span, value: number): Diagnostic {
+  return input(span, `A tolerance must be a finite number from 0 up, not ${value}.`);
 }
 
 export function doesNotFit(
@@ -148,6 +156,10 @@ export function lengthsDiffer(span: Span, name: string, given: number, length: n
   });
 }
 
+export function shapesDiffer(span: Span, name: string, given: number[], shape: number[]): Diagnostic {
+  return input(span, `This is ${given.join(" × ")}, but \`${name}\` is ${shape.join(" × ")}, height before width.`);
+}
+
 export function wrongValue(span: Span, target: string, advice: string): Diagnostic {
   return input(span, `This is no value for \`${target}\`. ${advice}`);
 }
@@ -168,6 +180,13 @@ export function circularInput(span: Span, name: string): Diagnostic {
   return input(span, `\`${name}\` depends on itself through this line.`);
 }
 
+export function partOfAlias(span: Span, name: string, other: string): Diagnostic {
+  return input(
+    span,
+    `\`${name}\` is the same resource as \`${other}\`. Set that part of \`${other}\`, or all of \`${name}\`.`,
+  );
+}
+
 export function nowOutsideExpect(span: Span): Diagnostic {
   return input(span, "`now` is the state among the steps, so only `expect` can use it.");
 }
@@ -186,6 +205,21 @@ export function notUsedByStep(name: Named, entry: string): Diagnostic {
 
 export function cannotVary(span: Span, name: string, reason: string): Diagnostic {
   return input(span, `\`with\` cannot set \`${name}\`: ${reason}.`);
+}
+
+export function tooManyPipelines(name: Named, most: number): Diagnostic {
+  return cannotVary(
+    name,
+    name.text,
+    `an override can follow \`pass\` for at most ${most} passes, since each is a pipeline`,
+  );
+}
+
+export function followsPass(span: Span, override: string): Diagnostic {
+  return input(
+    span,
+    `This is worked out once for the step, but \`${override}\` changes with \`pass\`. Do without it here, or write a \`run\` line for each value.`,
+  );
 }
 
 export function belowMinimumSize(

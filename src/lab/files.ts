@@ -5,7 +5,7 @@ import type { DataFile, Target } from "../data/files/read.ts";
 import { bytes, messageOf } from "../diagnostics/wording.ts";
 import type { Case } from "../plan/cases.ts";
 import type { LoadedFile } from "../plan/deferred.ts";
-import type { Value } from "../plan/directives/syntax.ts";
+import { partsOf } from "../plan/directives/syntax.ts";
 
 const maxFileSize = 2 ** 31 - 1;
 
@@ -26,7 +26,7 @@ export class DataFiles {
   }
 
   private async read(path: string, roots: readonly string[]): Promise<LoadedFile> {
-    const outside = { error: `it is not below ${roots.join(" or ") || "a trusted workspace folder"}.` };
+    const outside = { error: `it is not below ${[...new Set(roots)].join(" or ") || "a trusted workspace folder"}.` };
     try {
       const realRoots = await Promise.all(roots.map((root) => realpath(root)));
       // Before any look at the disk, so that a shader cannot even learn what exists elsewhere.
@@ -50,6 +50,8 @@ export class DataFiles {
 export function describeFailure(thrown: unknown): string {
   const reasons: Record<string, string> = {
     ENOENT: "there is no such file.",
+    ENOTDIR: "there is no such file.",
+    ELOOP: "its links go round in a circle.",
     EACCES: "permission to read it is denied.",
   };
   return reasons[(thrown as NodeJS.ErrnoException).code ?? ""] ?? `${messageOf(thrown)}.`;
@@ -85,11 +87,7 @@ function isBelow(root: string, path: string): boolean {
 /** The paths that a case's lines name. */
 export function filesOf({ directives }: Case): string[] {
   const assignments = directives.flatMap((line) => (line.kind === "run" ? line.with : "target" in line ? line : []));
-  return assignments.flatMap(({ value }) => pathsIn(value));
-}
-
-function pathsIn(value: Value): string[] {
-  if (value.kind === "file") return [value.path.text];
-  if (value.kind === "texture") return pathsIn(value.contents);
-  return value.kind === "record" ? value.fields.flatMap((field) => pathsIn(field.value)) : [];
+  return assignments
+    .flatMap(({ value }) => partsOf(value))
+    .flatMap((part) => (part.kind === "file" ? part.path.text : []));
 }

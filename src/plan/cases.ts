@@ -1,5 +1,5 @@
 import { collect, type Diagnostic } from "../diagnostics/diagnostic.ts";
-import { repeatedCase } from "../diagnostics/input.ts";
+import { caseFromOutside, repeatedCase } from "../diagnostics/input.ts";
 import type { DirectiveLine } from "../source/directive-lines.ts";
 import type { Source } from "../source/source.ts";
 import type { Span } from "../source/span.ts";
@@ -20,16 +20,19 @@ export interface Case {
   implied?: Directive;
   /** Of its lines that do not parse. With any, it cannot run. */
   errors: Diagnostic[];
+  /** One of those lines is an `expect`. */
+  brokenExpectation?: boolean;
 }
 
-export function isTest({ directives }: Case): boolean {
-  return directives.some(({ kind }) => kind === "expect");
+export function isTest({ directives, brokenExpectation = false }: Case): boolean {
+  return brokenExpectation || directives.some(({ kind }) => kind === "expect");
 }
 
 interface Section {
   heading?: DirectiveOf<"case">;
   directives: Directive[];
   errors: Diagnostic[];
+  brokenExpectation?: boolean;
 }
 
 export class Cases {
@@ -48,12 +51,15 @@ export class Cases {
     this.shared = shared;
     this.added = {
       directives: added.flatMap(({ directives }) => directives),
-      errors: added.flatMap(({ errors }) => errors),
+      errors: added.flatMap(({ heading, errors }) => (heading ? [caseFromOutside(heading), ...errors] : errors)),
+      brokenExpectation: added.some((section) => section.brokenExpectation),
     };
     this.errors = [shared, ...titled, this.added].flatMap(({ errors }) => errors);
-    this.all = (titled.length > 0 ? titled : [{ directives: [], errors: [] }]).flatMap((section) =>
-      this.casesOf(section),
-    );
+    const sections: Section[] = titled.length > 0 ? titled : [{ directives: [], errors: [] }];
+    this.all = sections.flatMap((own) => {
+      const broken = [shared, own, this.added].some((section) => section.brokenExpectation);
+      return this.casesOf(own).map((each) => (broken ? { ...each, brokenExpectation: true } : each));
+    });
   }
 
   /** The cases that run an entry point. If none does, one that runs only it, on the shared inputs. */
@@ -119,6 +125,7 @@ function sectionsOf(lines: readonly DirectiveLine[]): Section[] {
       });
       titles.set(directive.title, first ?? directive);
     } else if (directive) directives.push(directive);
+    else if (/^\s*expect\b/.test(line.text)) sections.at(-1)!.brokenExpectation = true;
   }
   return sections;
 }

@@ -1,5 +1,4 @@
 // Values that are computed from other inputs or read from a file: the plan holds only a key for them.
-import { LRUCache } from "lru-cache";
 import { compileMap, type InputReader, type MapRequest } from "../cpu/map.ts";
 import type { DataFile, Target } from "../data/files/read.ts";
 import { decode, runsOf, type Scalars } from "../data/scalars.ts";
@@ -8,7 +7,6 @@ import { wrongCount } from "../diagnostics/input.ts";
 import type { Span } from "../source/span.ts";
 import { type DataType, scalarCount } from "../wgsl/data-type.ts";
 import type { Variable } from "../wgsl/variables.ts";
-import { reachable } from "../wgsl/walk.ts";
 import type { Token } from "./directives/syntax.ts";
 import { checkFit, type Evaluator } from "./evaluator.ts";
 
@@ -23,8 +21,8 @@ export interface Deferred {
   usesPass?: boolean;
   /** The result, where it is at hand. */
   scalars?: Scalars;
-  /** `type` has its length; `columns` is how many elements make a row. */
-  compute(type: DataType, columns: number, input: InputReader): Scalars;
+  /** `type` has its length; `columns` is how many elements make a row. One that uses `pass` gives a value for each. */
+  compute(type: DataType, columns: number, input: InputReader, passes?: number): Scalars;
 }
 
 /** A data file that is in memory. It is read before planning, which cannot wait. */
@@ -39,15 +37,16 @@ export function mapped(
   const { module, overrides } = evaluator;
   const { expression, uses } = evaluator.parse(token);
   const compiled = compileMap({ module, expression, element, overrides, indices });
-  const declarations = reachable(uses, (from) => module.names.dependencies.get(from) ?? []).map(({ declElem }) =>
-    module.textOf(declElem!),
-  );
+  const declarations = evaluator.dependencies(uses).map(({ declElem }) => module.textOf(declElem!));
   return {
     kind: "deferred",
     reads: compiled.inputs,
     usesPass: indices.includes("pass") && /\bpass\b/.test(token.text),
-    identity: JSON.stringify([token.text, element, declarations, [...overrides]]),
-    compute: (type, columns, input) => compiled.evaluate(scalarCount(type) / scalarCount(element), columns, input),
+    identity: JSON.stringify([token.text, indices, element, declarations, [...overrides]]),
+    compute(type, columns, input, passes = 1) {
+      const count = scalarCount(type) / scalarCount(element);
+      return compiled.evaluate(count * passes, columns, input, undefined, count);
+    },
   };
 }
 
@@ -72,18 +71,4 @@ export function copied(variable: Variable, now: boolean, span: Span): Deferred {
 
 export function fromFile(identity: string, scalars: Scalars): Deferred {
   return { kind: "deferred", reads: [], identity, scalars, compute: () => scalars };
-}
-
-const keys = new LRUCache<string, string>({
-  max: 4096,
-  maxSize: 2 ** 26,
-  sizeCalculation: (_, description) => description.length,
-});
-let nextKey = 0;
-
-/** A short key that stays the same for the same description, and is never given to another. */
-export function keyFor(description: string): string {
-  const key = keys.get(description) ?? String(nextKey++);
-  keys.set(description, key);
-  return key;
 }

@@ -15,7 +15,7 @@ import type { Scalar } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
 import { parseSnippet } from "../wgsl/snippet.ts";
 import type { Declaration, Expression, Node } from "../wgsl/syntax.ts";
-import { forEachChild } from "../wgsl/walk.ts";
+import { forEachChild, reachable } from "../wgsl/walk.ts";
 import type { Token } from "./directives/syntax.ts";
 
 // Long lists are mostly plain numbers, which need no parser. WGSL has no way to write the last two.
@@ -35,6 +35,11 @@ export class Evaluator {
   parse(token: Token): { expression: Expression; uses: Set<Declaration> } {
     const snippet = parseSnippet(this.module, token.text, token.start);
     return "error" in snippet ? refuse(badExpression(token, snippet.error.message.replace(/[.!]$/, ""))) : snippet;
+  }
+
+  /** The declarations, and all that they use in turn. */
+  dependencies(uses: Set<Declaration>): Declaration[] {
+    return reachable(uses, (from) => this.module.names.dependencies.get(from) ?? []);
   }
 
   /** Undefined if it is no constant expression. */

@@ -3,7 +3,9 @@ import type { Generator } from "../data/recipe.ts";
 import type { Span } from "../source/span.ts";
 import type { DataType } from "../wgsl/data-type.ts";
 import type { Variable } from "../wgsl/variables.ts";
-import type { DataResource, ResourceId } from "./plan.ts";
+import { columnsOf, coveredType } from "./fit.ts";
+import type { Inputs } from "./inputs.ts";
+import type { ResourceId } from "./plan.ts";
 import type { Resources } from "./resources.ts";
 import type { Setting } from "./settings.ts";
 
@@ -30,26 +32,25 @@ export function expectationOf(
   variable: Variable,
   setting: Setting,
   resources: Resources,
-  origin: Setting | undefined,
+  inputs: Inputs,
 ): Omit<Expectation, "span" | "moment" | "after"> {
-  const { part, values, shape } = setting;
-  const resource = resources.dataOf(variable);
-  const type = resources.sizedType(setting, resource, origin);
+  const { part, values } = setting;
+  const resource = resources.seenBy(variable);
+  const type = coveredType(setting, resource, inputs.shaping(inputs.sharing.rootOf(variable)));
   const reads = values.kind === "deferred" ? values.reads : [];
-  const ids = new Map(reads.map((read) => [read.variable, resources.idOf(read.variable)]));
+  const sources = new Map(reads.map((read) => [read.variable, resources.seenBy(read.variable)]));
   return {
     name: part.name,
     resource: resources.idOf(variable),
     offset: part.offset,
     type,
-    needs: reads.filter(({ now }) => now).map((read) => ids.get(read.variable)!),
+    needs: reads.filter(({ now }) => now).map((read) => resources.idOf(read.variable)),
     expected(now) {
       if (values.kind !== "deferred") return values;
-      const columns = shape?.at(-1) ?? resource.shape?.at(-1) ?? 2 ** 31;
-      const list = values.compute(type, columns, (read, present) => {
-        const source = resources.all[ids.get(read)!] as DataResource;
-        return { resource: source, bytes: present ? now(ids.get(read)!) : resources.contents(source) };
-      });
+      const list = values.compute(type, columnsOf(setting, resource), (read, present) => ({
+        resource: sources.get(read)!,
+        bytes: present ? now(resources.idOf(read)) : resources.contents(resources.dataOf(read)),
+      }));
       return { kind: "list", list };
     },
   };

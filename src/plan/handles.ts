@@ -4,6 +4,7 @@ import { texelFormat } from "../data/texel-formats.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { badShape, unknownOption, wrongFormat, wrongValue } from "../diagnostics/input.ts";
 import type { Span } from "../source/span.ts";
+import type { Module } from "../wgsl/module.ts";
 import type { TextureType } from "../wgsl/types.ts";
 import type { Variable } from "../wgsl/variables.ts";
 import { viewDimensionOf } from "./binding-layout.ts";
@@ -33,8 +34,9 @@ export const samplerChoices = {
   compare: ["never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"],
 } as const;
 
-/** `filterable` is false where the sampler meets an integer or depth texture, which WebGPU lets only `nearest` sample. */
-export function samplerOf({ name, span, type }: Variable, records: Value[], filterable: boolean): SamplerResource {
+export function samplerOf(module: Module, variable: Variable, records: Value[]): SamplerResource {
+  const { name, span, type } = variable;
+  const filterable = canFilter(module, variable);
   const comparison = type.kind === "sampler" && type.comparison;
   const sampler: SamplerResource = {
     kind: "sampler",
@@ -54,6 +56,18 @@ export function samplerOf({ name, span, type }: Variable, records: Value[], filt
     }
   }
   return sampler;
+}
+
+/** WebGPU lets only `nearest` sample an integer or depth texture. */
+function canFilter(module: Module, sampler: Variable): boolean {
+  return module.kernels.every(({ uses }) => {
+    const calls = uses.find(({ variable }) => variable === sampler)?.sites.map(({ call }) => call) ?? [];
+    const met = uses.filter(({ sites }) => sites.some(({ call }) => call && calls.includes(call)));
+    return met.every(
+      ({ variable: { type } }) =>
+        type.kind !== "texture" || type.name === "texture_external" || type.sampled?.scalar === "f32",
+    );
+  });
 }
 
 /** The format that loses least of the values given, among those that can be bound to the type. */

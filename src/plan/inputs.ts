@@ -1,171 +1,101 @@
 import { generate } from "../data/recipe.ts";
 import { isFloat, runsOf } from "../data/scalars.ts";
-import { texelFormat, texelType } from "../data/texel-formats.ts";
+import { texelFormat } from "../data/texel-formats.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
-import { circularInput, nowOutsideExpect, unknownLayout, unlike } from "../diagnostics/input.ts";
-import type { Span } from "../source/span.ts";
-import { arrayType, type DataType, runtimeArray, withLength } from "../wgsl/data-type.ts";
+import { nowOutsideExpect } from "../diagnostics/input.ts";
+import { runtimeArray, scalarCount, withLength } from "../wgsl/data-type.ts";
 import type { Variable } from "../wgsl/variables.ts";
-import type { Assignment, Token, Value } from "./directives/syntax.ts";
+import type { Assignment } from "./directives/syntax.ts";
+import type { Evaluator } from "./evaluator.ts";
 import type { Interval } from "./guess/terms.ts";
-import { checkedFormat, optionsOf, usualFormat } from "./handles.ts";
 import { covers, resolvePart } from "./part.ts";
 import { product } from "./plan.ts";
-import { dataVariable, type Scope, type Setting, settingsOf } from "./settings.ts";
+import { type Scope, type Setting, settingsOf } from "./settings.ts";
+import { lengthWithin } from "./shapes.ts";
+import { sharedName, type Sharing, Ties } from "./sharing.ts";
 
 /** What a case's lines say about the contents of its variables. */
 export class Inputs {
   private readonly settings = new Map<Variable, Setting[]>();
-  private readonly expected = new Map<Variable, Setting[]>();
-  private readonly aliases = new Map<Variable, { to: Variable; span: Span }>();
-  private readonly ties = new Map<Variable, Variable[]>();
-  private readonly textureOptions = new Map<Variable, { format?: Token; mips?: Token }>();
-  readonly samplerOptions = new Map<Variable, Value[]>();
+  private readonly shapings = new Map<Variable, Setting>();
   /** Shapes that expectations have, for variables whose inputs have none. */
-  readonly expectedShapes = new Map<Variable, number[]>();
+  private readonly expectedShapes = new Map<Variable, number[]>();
+  private readonly leastLengths = new Map<Variable, number>();
+  /** Variables of which one is set to, or expected to equal, all of another. */
+  private readonly copies = new Ties();
 
-  /** `needsHalf` says that a texture is filtered on an adapter that cannot filter f32. */
+  /** `sharing` must be complete before any value is compiled. */
   constructor(
     readonly scope: Scope,
-    private readonly needsHalf: (variable: Variable) => boolean,
+    readonly sharing: Sharing,
   ) {}
 
-  /** Notes what decides types and sharing. It must see every assignment before `add` sees any. */
-  declare(variable: Variable, { target, value }: Assignment): void {
-    if (variable.type.kind === "sampler") {
-      this.samplerOptions.set(variable, [...(this.samplerOptions.get(variable) ?? []), value]);
-    } else if (value.kind === "same" && target.accessors.length === 0) {
-      this.aliases.set(variable, {
-        to: this.counterpart(variable, value.name, "share one resource between"),
-        span: value,
-      });
-      this.rootOf(variable);
-    } else {
-      this.aliases.delete(variable);
-      if (value.kind === "texture" && value.options)
-        this.textureOptions.set(variable, optionsOf(value.options, variable.name, ["format", "mips"]));
-    }
-  }
-
-  /** Looks up a variable that must be like another, and ties their sizes. */
-  counterpart(variable: Variable, name: Token, verb: string): Variable {
-    const other = dataVariable(this.scope.evaluator.module, name);
-    const [a, b] = [variable, other].map(({ type, layout }) =>
-      type.kind === "texture" ? "texture" : layout && (runtimeArray(layout)?.array.stride ?? "fixed"),
-    );
-    if ((a === "texture") !== (b === "texture"))
-      refuse(unlike(name, verb, variable.name, other.name, "one is a texture and the other is not"));
-    if (a === b && a !== "fixed") {
-      const tied = [...new Set([...this.tiedTo(variable), ...this.tiedTo(other)])];
-      for (const member of tied) this.ties.set(member, tied);
-    }
-    return other;
-  }
-
   add(variable: Variable, assignment: Assignment): void {
-    const shares = assignment.value.kind === "same" && assignment.target.accessors.length === 0;
-    if (variable.type.kind === "sampler" || shares) return;
-    const settings = this.settings.get(variable) ?? [];
-    for (const setting of this.compile(variable, assignment)) settings.push(setting);
+    if (variable.type.kind === "sampler" || sharedName(assignment)) return;
+    const added = this.compile(variable, assignment, "input");
+    // A later `same` has replaced this line.
+    if (this.sharing.rootOf(variable) !== variable) return;
+    const settings = this.of(variable);
+    for (const setting of added) settings.push(setting);
     this.settings.set(variable, settings);
+    const shaping = this.shapingAmong(variable, added);
+    if (shaping) this.shapings.set(variable, shaping);
+    this.makeRoom(variable, added);
+  }
+
+  /** Compiles an expectation, and lets it size a variable that no input does. */
+  expect(variable: Variable, assignment: Assignment): Setting[] {
+    const settings = this.compile(variable, assignment, "expect");
+    const shape = runtimeArray(this.sharing.typeOf(variable)) && this.shapingAmong(variable, settings)?.shape;
+    if (shape && !this.tiedTo(variable).some((tied) => this.shapeOf(tied))) this.expectedShapes.set(variable, shape);
+    this.makeRoom(variable, settings);
+    return settings;
+  }
+
+  /** Compiles a `with` clause, which sees its step's overrides and `pass`. */
+  vary(variable: Variable, assignment: Assignment, evaluator: Evaluator): Setting[] {
+    const settings = this.compile(variable, assignment, "with", evaluator);
+    this.makeRoom(variable, settings);
+    return settings;
   }
 
   /** Puts guesses under the user's lines, which therefore win. */
   addGuesses(variable: Variable, assignments: Assignment[]): void {
-    const guessed = assignments.flatMap((assignment) => this.compile(variable, assignment));
+    const guessed = assignments.flatMap((assignment) => this.compile(variable, assignment, "input"));
     this.settings.set(variable, [
       ...guessed.map((setting) => ({ ...setting, span: variable.span, guessed: true })),
       ...this.of(variable),
     ]);
   }
 
-  compile(variable: Variable, { target, value }: Assignment, use: "input" | "with" | "expect" = "input"): Setting[] {
-    const { evaluator } = this.scope;
-    const texture = variable.type.kind === "texture" ? texelFormat(this.formatOf(variable)) : undefined;
-    const settings = settingsOf(resolvePart(target, this.typeOf(variable), evaluator), value, {
-      ...this.scope,
-      texture,
-      indices: use === "with" ? ["pass"] : [],
-    });
-    for (const { values } of settings) {
-      if (values.kind !== "deferred") continue;
-      const now = values.reads.find((read) => read.now);
-      if (now && use !== "expect") refuse(nowOutsideExpect(now.span));
-      if (values.copies && use !== "with")
-        this.ties.set(variable, [...new Set([...this.tiedTo(variable), values.copies])]);
-    }
-    return settings;
-  }
-
   of(variable: Variable): Setting[] {
     return this.settings.get(variable) ?? [];
   }
 
-  /** The variable whose resource it uses. */
-  rootOf(variable: Variable): Variable {
-    let root = variable;
-    for (let alias; (alias = this.aliases.get(root));) {
-      root = alias.to;
-      if (root === variable) refuse(circularInput(alias.span, variable.name));
-    }
-    return root;
-  }
-
+  /** Itself, and the variables that are as long unless a line says otherwise. */
   tiedTo(variable: Variable): readonly Variable[] {
-    return this.ties.get(variable) ?? [variable];
+    const { ties } = this.sharing;
+    return [...new Set(ties.of(variable).flatMap((tied) => this.copies.of(tied).flatMap((copy) => ties.of(copy))))];
   }
 
-  /** Without a length. A texture is an array of its texels. */
-  typeOf(variable: Variable): DataType {
-    const texel = variable.type.kind === "texture" ? texelFormat(this.formatOf(variable)) : undefined;
-    return (
-      (texel ? arrayType(texelType(texel)) : variable.layout) ??
-      refuse(unknownLayout(variable.span, variable.name, variable.typeName))
-    );
-  }
-
-  /** A sampled texture takes the format of a storage texture that it is swapped with, or the same as. */
-  formatOf(variable: Variable): GPUTextureFormat {
-    const { type } = variable;
-    if (type.kind !== "texture") throw new Error(`${variable.name} is no texture.`);
-    const tied = [variable, ...this.tiedTo(variable)];
-    const given = this.textureOptions.get(variable)?.format;
-    if (given) return checkedFormat(given, variable, type);
-    const shared = tied
-      .map(
-        (other) => (other.type.kind === "texture" && other.type.format) || this.textureOptions.get(other)?.format?.text,
-      )
-      .find(Boolean);
-    return shared && texelFormat(shared) ? (shared as GPUTextureFormat) : usualFormat(type, tied.some(this.needsHalf));
-  }
-
-  mipsOf(variable: Variable): Token | undefined {
-    return this.textureOptions.get(variable)?.mips;
-  }
-
-  /** The last setting that gives the variable's elements a shape. */
-  shaping(variable: Variable, settings = this.of(variable)): Setting | undefined {
-    const sized = runtimeArray(this.typeOf(variable));
-    return settings.findLast(
-      ({ shape, part, guessed }) =>
-        shape && !guessed && (sized ? runtimeArray(part.type) : part.name === variable.name),
-    );
+  /** The last of the user's settings that gives the variable's elements a shape, with `later` on top. */
+  shaping(variable: Variable, later: Setting[] = []): Setting | undefined {
+    return this.shapingAmong(variable, later) ?? this.shapings.get(variable);
   }
 
   shapeOf(variable: Variable): number[] | undefined {
-    return this.shaping(variable)?.shape ?? this.expectedShapes.get(variable);
-  }
-
-  /** Makes room for the elements that an expectation names. */
-  expectIndices(variable: Variable, settings: Setting[]): void {
-    this.expected.set(variable, [...(this.expected.get(variable) ?? []), ...settings]);
+    const root = this.sharing.rootOf(variable);
+    const shape = this.shapings.get(root)?.shape ?? this.expectedShapes.get(root);
+    if (root === variable || this.sharing.ties.of(root).includes(variable))
+      return shape ?? this.expectedShapes.get(variable);
+    // It sees the bytes of another variable as a type of its own.
+    const [own, other] = [variable, root].map((each) => this.sharing.typeOf(each));
+    if (!runtimeArray(own) || (runtimeArray(other) && !shape)) return undefined;
+    return [Math.max(1, lengthWithin(own, withLength(other, product(shape ?? [])).size))];
   }
 
   leastLength(variable: Variable): number {
-    return [...this.of(variable), ...(this.expected.get(variable) ?? [])].reduce(
-      (least, { part }) => Math.max(least, (part.element?.index ?? 0) + 1),
-      1,
-    );
+    return this.leastLengths.get(variable) ?? 1;
   }
 
   covers(name: string): boolean {
@@ -199,5 +129,44 @@ export class Inputs {
         return Number.isNaN(low + high) ? undefined : [low, high];
       }
     }
+  }
+
+  private compile(
+    variable: Variable,
+    { target, value }: Assignment,
+    use: "input" | "with" | "expect",
+    evaluator = this.scope.evaluator,
+  ): Setting[] {
+    const { sharing } = this;
+    const settings = settingsOf(resolvePart(target, sharing.typeOf(variable), evaluator), value, {
+      files: this.scope.files,
+      evaluator,
+      texture: variable.type.kind === "texture" ? texelFormat(sharing.formatOf(variable)) : undefined,
+      indices: use === "with" ? ["pass"] : [],
+    });
+    for (const { part, values } of settings) {
+      if (values.kind !== "deferred") continue;
+      const now = values.reads.find((read) => read.now);
+      if (now && use !== "expect") refuse(nowOutsideExpect(now.span));
+      const [to, from] = [part.type, values.copies && sharing.typeOf(values.copies)].map(
+        (type) => type && runtimeArray(type)?.array.element,
+      );
+      if (use !== "with" && to && from && scalarCount(to) === scalarCount(from))
+        this.copies.join(variable, values.copies!);
+    }
+    return settings;
+  }
+
+  private shapingAmong(variable: Variable, settings: Setting[]): Setting | undefined {
+    const sized = runtimeArray(this.sharing.typeOf(variable));
+    return settings.findLast(
+      ({ shape, part }) => shape && (sized ? runtimeArray(part.type) : part.name === variable.name),
+    );
+  }
+
+  /** A guessed length must hold the elements that lines name. */
+  private makeRoom(variable: Variable, settings: Setting[]): void {
+    for (const { part } of settings)
+      this.leastLengths.set(variable, Math.max(this.leastLength(variable), (part.element?.index ?? 0) + 1));
   }
 }

@@ -68,7 +68,7 @@ function gather(literal: Literal, type: DataType, leaves: Leaf[]): number[] | un
   }
   if ("number" in literal) {
     for (let left = scalarCount(type); left > 0; left--) leaves.push(literal);
-    return undefined;
+    return tail && [1];
   }
 
   const { items } = literal;
@@ -91,7 +91,9 @@ function gather(literal: Literal, type: DataType, leaves: Leaf[]): number[] | un
   const byRows =
     type.kind === "array" &&
     "items" in items[0] &&
-    (type.element.kind === "scalar" || leafCount(items[0]) > scalarCount(type.element));
+    (type.element.kind === "scalar" ||
+      leafCount(items[0]) > scalarCount(type.element) ||
+      depthOf(items[0]) > typeDepth(type.element));
   const row = { ...type, count: 1, runtimeSized: true } as const;
   const shapes = items.map((item) => gather(item, byRows ? row : type.element, leaves));
   const shape = [items.length, ...((byRows && shapes[0]) || [])];
@@ -108,4 +110,14 @@ function leafCount(literal: Literal): number {
     (sum, item) => sum + leafCount(item),
     0,
   );
+}
+
+/** How deep the first scalar lies. */
+function depthOf(literal: Literal | undefined): number {
+  if (!literal || "number" in literal) return 0;
+  return 1 + depthOf("items" in literal ? literal.items[0] : undefined);
+}
+
+function typeDepth(type: DataType): number {
+  return type.kind === "scalar" ? 0 : 1 + typeDepth(type.kind === "struct" ? type.fields[0].type : type.element);
 }

@@ -1,7 +1,7 @@
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { indexOutOfRange, notIndexable, unknownField } from "../diagnostics/input.ts";
 import type { Span } from "../source/span.ts";
-import type { DataType } from "../wgsl/data-type.ts";
+import { type DataType, runtimeArray } from "../wgsl/data-type.ts";
 import type { Target, Token } from "./directives/syntax.ts";
 import type { Evaluator } from "./evaluator.ts";
 
@@ -45,9 +45,12 @@ export function fieldOf(part: Part, name: Token): Part {
   return { ...part, name: `${part.name}.${name.text}`, offset: part.offset + offset, type };
 }
 
-function elementOf(part: Part, index: number, span: Span): Part {
+export function elementOf(part: Part, index: number, span: Span): Part {
   const { type } = part;
-  if (type.kind === "scalar" || type.kind === "struct") return refuse(notIndexable(span, type.name));
+  if (type.kind === "scalar" || type.kind === "struct") {
+    const tail = type.kind === "struct" && runtimeArray(type) ? `${part.name}.${type.fields.at(-1)!.name}` : undefined;
+    return refuse(notIndexable(span, type.name, tail));
+  }
   if (!type.runtimeSized && index >= type.count) refuse(indexOutOfRange(span, index, part.name, type.count));
   const element = type.runtimeSized ? { index, span } : part.element;
   return { name: `${part.name}[${index}]`, offset: part.offset + index * type.stride, type: type.element, element };
@@ -56,4 +59,9 @@ function elementOf(part: Part, index: number, span: Span): Part {
 /** Whether the part with one name holds all of the part with another. */
 export function covers(outer: string, inner: string): boolean {
   return inner.startsWith(outer) && (inner.length === outer.length || ".[".includes(inner[outer.length]));
+}
+
+/** The names of all the parts that hold a part, with its own. */
+export function holdersOf(name: string): string[] {
+  return Array.from(name.matchAll(/[.[]|$/g), ({ index }) => name.slice(0, index));
 }

@@ -2,7 +2,9 @@
 import { refuse } from "../diagnostics/diagnostic.ts";
 import {
   cannotVary,
+  followsPass,
   notACount,
+  tooManyPipelines,
   notUsedByStep,
   unknownEntry,
   unknownTarget,
@@ -13,12 +15,13 @@ import type { OverrideValues } from "../wgsl/constants.ts";
 import type { EntryPoint, Size3 } from "../wgsl/entry-point.ts";
 import type { Module } from "../wgsl/module.ts";
 import { isInput, type Override, type Variable } from "../wgsl/variables.ts";
-import type { DirectiveOf, Token } from "./directives/syntax.ts";
+import { type DirectiveOf, partsOf, type Token, type Value } from "./directives/syntax.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { OpenStep } from "./guess/problem.ts";
 import type { Inputs } from "./inputs.ts";
 import { overrideValues } from "./overrides.ts";
 import { dataVariable, type Setting } from "./settings.ts";
+import { sharedName, type Sharing } from "./sharing.ts";
 
 /** Each distinct value of an override is a pipeline to compile. */
 const maxOverridePasses = 256;
@@ -35,7 +38,7 @@ export interface Run extends OpenStep {
   varied: Map<Variable, Setting[]>;
 }
 
-export function kernelOf(module: Module, name: Token): EntryPoint {
+function kernelOf(module: Module, name: Token): EntryPoint {
   return (
     module.kernel(name.text) ??
     refuse(
@@ -61,56 +64,58 @@ export function isOverride(target: Variable | Override): target is Override {
 }
 
 /** Ties the variables that a line swaps or rebinds. It comes before any value is compiled, because it decides formats. */
-export function declareRun(line: DirectiveOf<"run">, inputs: Inputs): Pick<Run, "swap" | "rebound"> {
-  const { module } = inputs.scope.evaluator;
+export function declareRun(line: DirectiveOf<"run">, sharing: Sharing): Pick<Run, "swap" | "rebound"> {
+  const { module } = sharing;
   const rebound = new Map<Variable, Variable>();
-  for (const { target, value } of line.with) {
-    if (value.kind !== "same" || target.accessors.length > 0) continue;
-    const variable = dataVariable(module, target.name);
-    rebound.set(variable, inputs.counterpart(variable, value.name, "share one resource between"));
+  for (const assignment of line.with) {
+    const name = sharedName(assignment);
+    const variable = name && dataVariable(module, assignment.target.name);
+    if (variable) rebound.set(variable, sharing.tie(variable, name, "share one resource between"));
   }
   const first = line.swap && dataVariable(module, line.swap[0]);
-  return { rebound, swap: first && [first, inputs.counterpart(first, line.swap![1], "swap")] };
+  const pair = first && [first, sharing.tie(first, line.swap![1], "swap")];
+  return { rebound, swap: pair?.map((variable) => rebound.get(variable) ?? variable) as Run["swap"] };
 }
 
 export function compileRun(line: DirectiveOf<"run">, declared: Pick<Run, "swap" | "rebound">, inputs: Inputs): Run {
-  const { module } = inputs.scope.evaluator;
+  let { evaluator } = inputs.scope;
+  const { module } = evaluator;
   const kernel = kernelOf(module, line.entry);
-  const times = line.times ? inputs.scope.evaluator.count(line.times, "The number of passes") : 1;
-  const overrides = new Map(inputs.scope.evaluator.overrides);
+  const times = line.times ? evaluator.count(line.times, "The number of passes") : 1;
   const perPass = new Map<string, number[]>();
   const varied = new Map<Variable, Setting[]>();
-  for (const assignment of line.with) {
+  const clauses = line.with.map((assignment) => ({ assignment, target: targetOf(module, assignment.target.name) }));
+
+  // As among the inputs, overrides come first.
+  for (const { assignment, target } of clauses) {
     const { name } = assignment.target;
-    const target = targetOf(module, name);
     const used = isOverride(target)
       ? kernel.overrides.includes(target)
       : kernel.uses.some(({ variable }) => variable === target);
     if (!used) refuse(notUsedByStep(name, kernel.name));
-    if (isOverride(target)) {
-      const values = overrideValues(
-        target,
-        assignment,
-        new Evaluator(module, new Map(overrides)),
-        Math.min(times, maxOverridePasses),
+    checkSteady(assignment.value, perPass, evaluator);
+    if (!isOverride(target)) continue;
+    const values = overrideValues(target, assignment, evaluator, Math.min(times, maxOverridePasses));
+    if (values.length > 1 && times > maxOverridePasses) refuse(tooManyPipelines(name, maxOverridePasses));
+    evaluator = new Evaluator(module, new Map(evaluator.overrides).set(target.name, values[0]));
+    if (values.length > 1) perPass.set(target.name, values);
+    else perPass.delete(target.name);
+  }
+  for (const { assignment, target } of clauses) {
+    if (isOverride(target) || sharedName(assignment)) continue;
+    if (target.space === "handle" || target.mode !== "read")
+      refuse(
+        cannotVary(
+          assignment.target.name,
+          target.name,
+          "it sets uniforms, immediates, read-only buffers and overrides",
+        ),
       );
-      if (values.length > 1 && times > maxOverridePasses)
-        refuse(
-          cannotVary(
-            name,
-            name.text,
-            `an override can follow \`pass\` for at most ${maxOverridePasses} passes, since each is a pipeline`,
-          ),
-        );
-      overrides.set(target.name, values[0]);
-      if (values.length > 1) perPass.set(target.name, values);
-    } else if (!declared.rebound.has(target) || assignment.value.kind !== "same") {
-      if (target.space === "handle" || target.mode !== "read")
-        refuse(cannotVary(name, name.text, "it sets uniforms, immediates, read-only buffers and overrides"));
-      varied.set(target, [...(varied.get(target) ?? []), ...inputs.compile(target, assignment, "with")]);
-    }
+    checkSteady(assignment.value, perPass, evaluator);
+    varied.set(target, [...(varied.get(target) ?? []), ...inputs.vary(target, assignment, evaluator)]);
   }
 
+  const { overrides } = evaluator;
   const run: Run = {
     ...declared,
     span: line,
@@ -121,10 +126,12 @@ export function compileRun(line: DirectiveOf<"run">, declared: Pick<Run, "swap" 
     varied,
     workgroupSize: workgroupSizeOf(kernel, overrides),
   };
-  if (line.grid?.unit === "over") run.over = dataVariable(module, line.grid.name);
-  else if (line.grid) {
+  if (line.grid?.unit === "over") {
+    const variable = dataVariable(module, line.grid.name);
+    run.over = run.rebound.get(variable) ?? variable;
+  } else if (line.grid) {
     const { unit, sizes: tokens } = line.grid;
-    const evaluator = new Evaluator(module, overrides);
+    for (const token of tokens) checkSteady({ ...token, kind: "expression" }, perPass, evaluator);
     const sizes = [0, 1, 2].map((axis) =>
       tokens[axis] ? evaluator.count(tokens[axis], `The number of ${unit}`) : 1,
     ) as Size3;
@@ -136,6 +143,18 @@ export function compileRun(line: DirectiveOf<"run">, declared: Pick<Run, "swap" 
     );
   }
   return run;
+}
+
+/** A value is worked out once for a step, so it would see only the first pass of an override that follows `pass`. */
+function checkSteady(value: Value, perPass: Run["perPass"], evaluator: Evaluator): void {
+  if (perPass.size === 0) return;
+  const { module } = evaluator;
+  for (const part of partsOf(value)) {
+    const token = part.kind === "expression" ? part : part.kind === "map" ? part.expression : undefined;
+    const used = token ? evaluator.dependencies(evaluator.parse(token).uses) : [];
+    const name = [...perPass.keys()].find((name) => used.includes(module.override(name)!.declaration));
+    if (name) refuse(followsPass(part, name));
+  }
 }
 
 export function workgroupSizeOf(kernel: EntryPoint, overrides: OverrideValues): Size3 {

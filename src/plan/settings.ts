@@ -1,19 +1,19 @@
 // An assignment in a directive, checked against its target's type.
 import type { MapRequest } from "../cpu/map.ts";
-import { type Generator, list, seedFor } from "../data/recipe.ts";
+import { type Generator, list, randomBounds, seedFor } from "../data/recipe.ts";
 import { isFloat, runsOf } from "../data/scalars.ts";
 import type { TexelFormat } from "../data/texel-formats.ts";
-import { refuse } from "../diagnostics/diagnostic.ts";
+import { collect, refuse } from "../diagnostics/diagnostic.ts";
 import { badFile, emptyRange, unknownResource, wrongCount, wrongValue } from "../diagnostics/input.ts";
 import type { Span } from "../source/span.ts";
 import { type DataType, runtimeArray, scalarCount, withLength } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
 import { isInput, type Variable } from "../wgsl/variables.ts";
 import { copied, type Deferred, fromFile, type LoadedFile, mapped } from "./deferred.ts";
-import type { Length, Token, Value, ValueOf } from "./directives/syntax.ts";
+import { type Length, partsOf, type Token, type Value, type ValueOf } from "./directives/syntax.ts";
 import { checkFit, type Evaluator } from "./evaluator.ts";
 import { flatten } from "./literal.ts";
-import { fieldOf, type Part } from "./part.ts";
+import { elementOf, fieldOf, type Part } from "./part.ts";
 import { product } from "./plan.ts";
 
 export interface Setting {
@@ -41,6 +41,7 @@ export function settingsOf(part: Part, value: Value, scope: Scope): Setting[] {
   const { evaluator } = scope;
   switch (value.kind) {
     case "record":
+      if (value.fields.length === 0) refuse(wrongValue(value, part.name, "Name at least one field."));
       return value.fields.flatMap((field) => settingsOf(fieldOf(part, field.name), field.value, scope));
     case "texture":
       return scope.texture
@@ -54,18 +55,8 @@ export function settingsOf(part: Part, value: Value, scope: Scope): Setting[] {
       return [fileSetting(part, value, scope)];
     case "expression":
       return [expressionSetting(part, value, scope)];
-    case "list": {
-      if (
-        type.kind === "vector" &&
-        value.items.length === type.count &&
-        value.items.some((item) => isComputed(item, evaluator))
-      ) {
-        return value.items.flatMap((item, lane) =>
-          settingsOf(fieldOf(part, { ...item, text: "xyzw"[lane] }), item, scope),
-        );
-      }
-      return [literalSetting(part, value, evaluator)];
-    }
+    case "list":
+      return listSettings(part, value, scope);
     default: {
       // N counts the elements of a struct's runtime-sized array; only `zeros` clears the fields before it too.
       const tail =
@@ -93,6 +84,23 @@ function isComputed(value: Value, evaluator: Evaluator): value is ValueOf<"expre
   return value.kind === "expression" && evaluator.tryValue(value) === undefined;
 }
 
+/** A list with an item for each field or element may hold any values; any other list only constants. */
+function listSettings(part: Part, value: ValueOf<"list">, scope: Scope): Setting[] {
+  const { type } = part;
+  const { evaluator } = scope;
+  const members =
+    type.kind === "struct" ? type.fields.length : type.kind === "scalar" || type.runtimeSized ? 0 : type.count;
+  const isLiteral = (item: Value): boolean =>
+    ["list", "record", "expression"].includes(item.kind) && !isComputed(item, evaluator);
+  if (members !== value.items.length || partsOf(value).every(isLiteral))
+    return [literalSetting(part, value, evaluator)];
+  return value.items.flatMap((item, index) => {
+    const member =
+      type.kind === "struct" ? fieldOf(part, { ...item, text: type.fields[index].name }) : elementOf(part, index, item);
+    return settingsOf(member, item, scope);
+  });
+}
+
 function literalSetting(part: Part, value: Value, evaluator: Evaluator): Setting {
   const { scalars, shape } = flatten(value, part.type, evaluator);
   return { part, span: value, shape, values: { kind: "list", list: scalars } };
@@ -101,7 +109,7 @@ function literalSetting(part: Part, value: Value, evaluator: Evaluator): Setting
 function expressionSetting(part: Part, value: ValueOf<"expression">, { evaluator, indices = [] }: Scope): Setting {
   const { type } = part;
   const setting = { part, span: value };
-  const constant = indices.length > 0 && /\bpass\b/.test(value.text) ? undefined : evaluator.tryValue(value);
+  const constant = evaluator.tryValue(value);
   if (typeof constant === "number") {
     for (const { scalar } of runsOf(withLength(type, 1))) checkFit(constant, scalar, value);
     return { ...setting, values: list(constant) };
@@ -112,13 +120,28 @@ function expressionSetting(part: Part, value: ValueOf<"expression">, { evaluator
   }
   const [, now, name] = /^(now\s*\(\s*)?(\p{XID_Continue}+)\s*\)?$/u.exec(value.text) ?? [];
   const variable = name ? evaluator.module.variable(name) : undefined;
-  const whole =
-    variable &&
-    isInput(variable) &&
-    (variable.type.kind === "texture" || (variable.layout && runtimeArray(variable.layout)));
-  if (whole) return { ...setting, values: copied(variable, Boolean(now), value) };
-  const element = type.kind === "array" && type.runtimeSized ? type.element : type;
-  return { ...setting, values: mapped(value, element, indices, evaluator) };
+  const source = variable && isInput(variable) ? variable.layout : undefined;
+  const whole = variable?.type.kind === "texture" || (source && (source.kind === "array" || runtimeArray(source)));
+  if (!whole) return { ...setting, values: spread(value, type, indices, evaluator) };
+  // A fixed-size array gives a runtime-sized one its length.
+  const length =
+    source &&
+    !runtimeArray(source) &&
+    type.kind === "array" &&
+    type.runtimeSized &&
+    scalarCount(source) / scalarCount(type.element);
+  return {
+    ...setting,
+    shape: length ? [Math.ceil(length)] : undefined,
+    values: copied(variable!, Boolean(now), value),
+  };
+}
+
+/** An expression gives all of a type, or else fills its elements, or theirs. */
+function spread(value: Token, type: DataType, indices: MapRequest["indices"], evaluator: Evaluator): Deferred {
+  if (type.kind !== "array") return mapped(value, type, indices, evaluator);
+  const whole = type.runtimeSized ? undefined : collect([], () => mapped(value, type, indices, evaluator));
+  return whole ?? spread(value, type.element, indices, evaluator);
 }
 
 function fileSetting(part: Part, value: ValueOf<"file">, { files, texture }: Scope): Setting {
@@ -131,7 +154,11 @@ function fileSetting(part: Part, value: ValueOf<"file">, { files, texture }: Sco
   return { part, span: value, shape, values: fromFile(identity, read.scalars) };
 }
 
-function generatorSetting(part: Part, value: Extract<Value, { length: Length }>, { evaluator }: Scope): Setting {
+function generatorSetting(
+  part: Part,
+  value: Extract<Value, { length: Length }>,
+  { evaluator, indices = [] }: Scope,
+): Setting {
   const sizes = value.length.sizes.map((size) => evaluator.count(size, "A length"));
   const shape = sizes.length > 0 ? sizes : undefined;
   const element = elementFor(part.type, shape && product(shape), value.length);
@@ -142,16 +169,16 @@ function generatorSetting(part: Part, value: Extract<Value, { length: Length }>,
     case "range":
       return { ...setting, values: { kind: "range", start: 0, step: 1 } };
     case "map":
-      return { ...setting, values: mapped(value.expression, element, ["i", "row", "col"], evaluator) };
+      return { ...setting, values: mapped(value.expression, element, ["i", "row", "col", ...indices], evaluator) };
     case "fill":
       if (isComputed(value.element, evaluator))
-        return { ...setting, values: mapped(value.element, element, [], evaluator) };
+        return { ...setting, values: spread(value.element, element, indices, evaluator) };
       return { ...setting, values: { kind: "list", list: flatten(value.element, element, evaluator).scalars } };
     case "random": {
       const bounds = value.bounds.map((bound) => evaluator.number(bound, "A bound"));
       const [low, high] = bounds as (number | undefined)[];
       for (const scalar of new Set(runsOf(element).map((run) => run.scalar))) {
-        const top = high ?? (isFloat(scalar) ? 1 : 100);
+        const [, top] = randomBounds({ low, high }, scalar);
         if (low !== undefined && !(low < top && Number.isFinite(top - low))) refuse(emptyRange(value, low, top));
         bounds.forEach((bound, end) =>
           checkFit(

@@ -1,5 +1,6 @@
 // Shapes are written slowest axis first; extents and grids have x first.
 import type { Extent } from "../data/mips.ts";
+import { type DataType, runtimeArray } from "../wgsl/data-type.ts";
 import type { Size3 } from "../wgsl/entry-point.ts";
 import type { TextureType } from "../wgsl/types.ts";
 import { viewDimensionOf } from "./binding-layout.ts";
@@ -25,4 +26,10 @@ export function gridOver(shape: readonly number[], usedAxes: number): Size3 {
   return usedAxes < 4
     ? [shape.at(-1)!, product(shape.slice(0, -1)), 1]
     : [shape.at(-1)!, shape.at(-2)!, product(shape.slice(0, -2))];
+}
+
+/** What `arrayLength` is for a type in a binding of `size` bytes. */
+export function lengthWithin(type: DataType, size: number): number {
+  const tail = runtimeArray(type);
+  return tail ? Math.floor((size - tail.offset) / tail.array.stride) : 1;
 }

@@ -26,7 +26,7 @@ export class Steps {
 
   /** One dispatch for all passes, or one for each where an override follows the pass. `passes` may cut it short. */
   run(run: Run, threads: Size3, guessed: ReadonlyMap<string, number>, passes: number): Step[] {
-    const swap = run.swap && this.swap(run, run.swap);
+    const { swap, last } = this.swaps(run);
     const bindings = run.kernel.uses.filter(({ variable }) => isInput(variable)).map((use) => this.bind(run, use));
     bindings.sort(
       (a, b) => (a.entry?.group ?? 0) - (b.entry?.group ?? 0) || (a.entry?.binding ?? 0) - (b.entry?.binding ?? 0),
@@ -56,14 +56,15 @@ export class Steps {
         times,
       };
     };
-    if (run.perPass.size === 0) return [{ ...dispatch(0, passes), swap }];
+    if (run.perPass.size === 0) return [{ ...dispatch(0, passes), swap }, ...last];
     const varying = bindings.find(({ perPass }) => perPass);
     if (varying)
       refuse(cannotVary(run.span, varying.variable, "a buffer and an override cannot both follow `pass` in one step"));
-    return Array.from({ length: passes }, (_, pass): Step[] => [
+    const each = Array.from({ length: passes }, (_, pass): Step[] => [
       ...(swap && pass > 0 ? [{ kind: "swap", pair: swap } as const] : []),
       dispatch(pass, 1),
-    ]).flat();
+    ]);
+    return [...each.flat(), ...last];
   }
 
   copy(span: Span, source: Variable, target: Variable): Copy {
@@ -73,6 +74,8 @@ export class Steps {
     if (from === to) wrong("they are one resource");
     if (a.type.size > b.type.size && a.kind === "buffer")
       wrong(`${count(a.type.size)} bytes do not fit into ${count(b.type.size)}`);
+    if (a.type.size % 4 !== 0 && a.type.size < b.type.size)
+      wrong(`WebGPU copies whole 4-byte words, and \`${source.name}\` has ${count(a.type.size)} bytes`);
     if (a.kind === "texture") this.checkAlike(a, b, wrong);
     this.change(target, wrong);
     return { kind: "copy", span: spanOf(span), from, to };
@@ -86,19 +89,26 @@ export class Steps {
     }
   }
 
-  private swap({ span, times }: Run, variables: [Variable, Variable]): Pair | undefined {
+  /** The exchange between passes, and one after them if the kernel writes only A: the last result ends in B. */
+  private swaps({ span, times, kernel, rebound, swap: variables }: Run): { swap?: Pair; last: Step[] } {
+    if (!variables) return { last: [] };
     const pair = variables.map((variable) => this.resources.idOf(variable)) as Pair;
     const [a, b] = variables.map((variable) => this.resources.dataOf(variable));
     const wrong = (reason: string): never => refuse(unlike(span, "swap", variables[0].name, variables[1].name, reason));
     if (a === b) wrong("they are one resource");
     this.checkAlike(a, b, wrong);
-    if (times === 1) return undefined;
+    const written = kernel.bindings.flatMap(({ variable, writes }) =>
+      writes ? this.resources.idOf(rebound.get(variable) ?? variable) : [],
+    );
+    if (!pair.some((id) => written.includes(id))) wrong(`\`${kernel.name}\` writes neither`);
+    const last: Step[] = written.includes(pair[1]) ? [] : [{ kind: "swap", pair }];
+    if (times === 1 && last.length === 0) return { last };
     for (const variable of variables) this.change(variable, wrong);
     if (a.kind === "texture" && b.kind === "texture") {
       a.storage = b.storage = true;
       a.mips = b.mips = Math.max(a.mips, b.mips);
     }
-    return pair;
+    return { swap: times > 1 ? pair : undefined, last };
   }
 
   private checkAlike(a: DataResource, b: DataResource, wrong: (reason: string) => never): void {
@@ -125,7 +135,7 @@ export class Steps {
     const source = run.rebound.get(variable) ?? variable;
     if (settings) this.variations.push({ variable: source, span: run.span });
     const bound = settings
-      ? this.resources.vary(this.inputs.rootOf(source), settings, run.times)
+      ? this.resources.vary(source, variable, settings, run.times)
       : { resource: this.resources.idOf(source) };
     const resource = this.resources.all[bound.resource];
     const layout = bindingLayout(variable, samples);
@@ -135,7 +145,7 @@ export class Steps {
       layout.sampler = { type: "non-filtering" };
     if (resource.kind === "buffer") {
       const size = roundUp(4, bound.perPass?.size ?? resource.type.size);
-      const least = this.inputs.typeOf(variable).size;
+      const least = Math.max(this.inputs.sharing.typeOf(variable).size, run.kernel.minimumSize(variable) ?? 0);
       const origin = this.inputs.shaping(this.resources.owners[bound.resource])?.span ?? run.span;
       if (size < least) refuse(belowMinimumSize(variable.span, variable.name, size, least, origin));
       if (bound.perPass && layout.buffer) layout.buffer.hasDynamicOffset = true;

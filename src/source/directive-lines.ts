@@ -10,7 +10,7 @@ export const marker = "//@";
 
 // Without a blank after the marker, `//@group(0) ...` is a commented-out attribute and `//@todo` a remark.
 const directiveStart =
-  /^(\s|(run|copy|expect|case|print|assert|define|include|tune)\s|[_\p{XID_Start}][\p{XID_Continue}.[\]]*\s*=)/u;
+  /^(\s|(run|copy|expect|case|print|assert|define|include|tune)\s|[_\p{XID_Start}](\[[^\]]*\]|[\p{XID_Continue}.])*\s*=)/u;
 
 export function findDirectiveLines(text: string): DirectiveLine[] {
   const lines: DirectiveLine[] = [];

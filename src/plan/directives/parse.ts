@@ -16,8 +16,8 @@ import {
 
 type Unplaced<T> = T extends unknown ? Omit<T, "start" | "end"> : never;
 
-// A keyword before `=`, `.` or `[` is the name of a binding.
-const keyword = new RegExp(`(${keywords.join("|")})(?!\\p{XID_Continue}|\\s*[=.[])`, "uy");
+// A keyword before `=`, `.` or `[` is the name of a binding, but none can be named `case`.
+const keyword = new RegExp(`case(?!\\p{XID_Continue})|(${keywords.join("|")})(?!\\p{XID_Continue}|\\s*[=.[])`, "uy");
 const generator = new RegExp(`(${generators.join("|")})(?=\\s*\\()`, "y");
 const maxNesting = 64;
 
@@ -165,6 +165,7 @@ function generatorArguments(scanner: Scanner, kind: (typeof generators)[number],
 function length(scanner: Scanner): Length {
   const { start } = scanner;
   const size = (): Token => scanner.expression("a length: a number, a shape such as `[64, 64]`, or `_`");
-  const sizes = scanner.accept("_") ? [] : scanner.accept("[") ? scanner.until("]", size) : [size()];
+  const shape = (): Token[] => (scanner.sees(/]/y) ? scanner.fail("a size") : scanner.until("]", size));
+  const sizes = scanner.accept("_") ? [] : scanner.accept("[") ? shape() : [size()];
   return { sizes, ...scanner.since(start) };
 }

@@ -64,3 +64,19 @@ export type ValueOf<Kind extends Value["kind"]> = Extract<Value, { kind: Kind }>
 
 export const keywords = ["run", "copy", "expect", "case", "print", "assert", "define", "include", "tune"] as const;
 export const generators = ["zeros", "fill", "range", "random", "map", "file", "same", "texture"] as const;
+
+/** A value and all the values within it. */
+export function partsOf(value: Value): Value[] {
+  switch (value.kind) {
+    case "list":
+      return [value, ...value.items.flatMap(partsOf)];
+    case "record":
+      return [value, ...value.fields.flatMap((field) => partsOf(field.value))];
+    case "fill":
+      return [value, ...partsOf(value.element)];
+    case "texture":
+      return [value, ...partsOf(value.contents)];
+    default:
+      return [value];
+  }
+}

@@ -1,0 +1,121 @@
+import { collect, type Diagnostic, fileStart, hasError, merge } from "../diagnostics/diagnostic.ts";
+import { unknownCase, unknownEntry } from "../diagnostics/input.ts";
+import { noKernel } from "../diagnostics/running.ts";
+import { hostCode } from "../host-code/host-code.ts";
+import type { Lab } from "../lab/lab.ts";
+import type { Shader } from "../lab/shader.ts";
+import { type Case, isTest } from "../plan/cases.ts";
+import type { CommandName, Options } from "./options.ts";
+import { OutputFolder } from "./outputs.ts";
+import { type CaseReport, type EntryPointReport, reportCase, reportEntryPoint } from "./report.ts";
+
+/** What a command found in one file. */
+export interface Examined {
+  diagnostics: Diagnostic[];
+  /** Whether it has an entry point or a case that was asked for. */
+  matched?: boolean;
+  entryPoints?: EntryPointReport[];
+  hostCode?: string;
+  cases?: { report: CaseReport; diagnostics: Diagnostic[] }[];
+}
+
+/** The pipelines of so many cases compile together. */
+const batch = 32;
+
+/** Does one command's work on one shader after another. */
+export class Examiner {
+  private readonly outputs?: OutputFolder;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly command: CommandName,
+    private readonly options: Options,
+    /** Among several files, one that lacks what was asked for is passed over. */
+    private readonly severalFiles: boolean,
+  ) {
+    if (options.out !== undefined) this.outputs = new OutputFolder(options.out, options.format ?? "npy", severalFiles);
+  }
+
+  async examine(shader: Shader): Promise<Examined> {
+    const { command } = this;
+    const cases = this.select(shader);
+    const diagnostics = await this.lab.check(shader, cases);
+    if (cases.length === 0 && shader.parsed && !this.severalFiles)
+      diagnostics.push(...this.whyNone(shader, diagnostics));
+    const matched = cases.length > 0;
+    if (command === "check") return { diagnostics, matched };
+    if (command === "inspect") return { ...this.inspect(shader, cases, diagnostics), matched };
+
+    const chosen = command === "test" ? cases.filter(isTest) : cases;
+    const ran: Examined["cases"] = [];
+    for (const [index, selected] of chosen.entries()) {
+      const alongside = index % batch === 0 ? chosen.slice(index, index + batch) : [];
+      ran.push(await this.run(shader, selected, alongside, chosen.length > 1));
+    }
+    return {
+      diagnostics: merge(
+        diagnostics,
+        ran.flatMap((each) => each.diagnostics),
+      ),
+      matched: chosen.length > 0,
+      cases: ran,
+    };
+  }
+
+  private select({ module, cases }: Shader): readonly Case[] {
+    const { entry, case: title } = this.options;
+    const kernel = entry === undefined ? undefined : module.kernel(entry);
+    const running = entry === undefined ? cases.all : kernel ? cases.running(kernel) : [];
+    return title === undefined ? running : running.filter(({ name, heading }) => name === title || heading === title);
+  }
+
+  private whyNone({ module, cases }: Shader, found: Diagnostic[]): Diagnostic[] {
+    const { entry, case: title } = this.options;
+    const kernel = entry === undefined ? undefined : module.kernel(entry);
+    const names = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
+    const unknown =
+      entry !== undefined && !kernel
+        ? unknownEntry({ ...fileStart, text: entry }, names(module.kernels))
+        : title !== undefined &&
+          unknownCase({ ...fileStart, text: title }, names(kernel ? cases.running(kernel) : cases.all));
+    // The wrong name is not in the file, so no edit there would mend it.
+    if (unknown) return [{ ...unknown, fixes: [] }];
+    return this.command === "run" && !hasError(found) ? [noKernel()] : [];
+  }
+
+  private inspect(shader: Shader, cases: readonly Case[], diagnostics: Diagnostic[]): Examined {
+    const { module } = shader;
+    const { host, entry } = this.options;
+    if (host) {
+      const errors = diagnostics.filter(({ severity }) => severity === "error");
+      const code = errors.length === 0 ? collect(errors, () => hostCode(module, host, { entry })) : undefined;
+      return { diagnostics: errors, hostCode: code };
+    }
+    const kernels = module.kernels.filter(({ name }) => name === (entry ?? name));
+    return {
+      diagnostics,
+      entryPoints: kernels.map((kernel) => reportEntryPoint(kernel, shader.overridesFor(kernel, cases))),
+    };
+  }
+
+  private async run(
+    shader: Shader,
+    selected: Case,
+    alongside: Case[],
+    severalCases: boolean,
+  ): Promise<{ report: CaseReport; diagnostics: Diagnostic[] }> {
+    const { until, checks, json, values = json ? 1024 : 8 } = this.options;
+    const result = await this.lab.run(shader, selected, {
+      alongside,
+      until: until === undefined ? undefined : { steps: until },
+    });
+    try {
+      if (checks !== false) await this.lab.verify(result);
+      const unsaved = (await this.outputs?.save(result, severalCases)) ?? [];
+      result.diagnostics = [...result.diagnostics, ...unsaved];
+      return { report: await reportCase(result, values), diagnostics: result.diagnostics };
+    } finally {
+      result.release();
+    }
+  }
+}

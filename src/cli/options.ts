@@ -1,0 +1,23 @@
+import type { DataFormat } from "../data/files/write.ts";
+import type { HostLanguage } from "../host-code/host-code.ts";
+import type { Settings } from "../lab/lab.ts";
+
+export type CommandName = "check" | "inspect" | "run" | "test";
+
+export interface Options extends Pick<Settings, "engine" | "target"> {
+  directive?: string[];
+  entry?: string;
+  case?: string;
+  json?: boolean;
+  host?: HostLanguage;
+  checks?: boolean;
+  /** Seconds. */
+  timeout?: number;
+  /** MiB. */
+  maxMemory?: number;
+  until?: number;
+  values?: number;
+  out?: string;
+  format?: DataFormat;
+  junit?: string;
+}
