@@ -24,24 +24,11 @@ export class Types {
     private readonly names: Names,
     private readonly countOf: (expression: Expression) => number | undefined,
   ) {
-    // wesl looks in this cache before it resolves a type name, which lets us answer for those that it gets wrong.
-    const expressionTypes = new Map<Expression, Type>();
-    const cached = expressionTypes.get.bind(expressionTypes);
-    expressionTypes.get = (expression): Type | undefined => {
-      const type = cached(expression) ?? this.mended(expression);
-      if (type) expressionTypes.set(expression, type);
-      return type;
-    };
-    const bindings = Object.assign(wesl.newLinkBindings(), { refersTo: names.targets, expressionTypes });
+    // wesl looks in its caches first, which lets us answer for the type names that it gets wrong.
+    const expressionTypes = new Cache((expression: Expression) => this.mended(expression));
+    const declTypes = new Cache((declaration: Declaration) => this.typeBottomUp(declaration));
+    const bindings = Object.assign(wesl.newLinkBindings(), { refersTo: names.targets, expressionTypes, declTypes });
     this.context = { bindings };
-
-    // wesl recurses from each declaration into those that it names. Where that gets deep, we go bottom up instead.
-    const { declTypes, visitingDecls } = bindings;
-    const known = declTypes.get.bind(declTypes);
-    declTypes.get = (declaration): Type | undefined => {
-      if (visitingDecls.size === maxRecursion && !declTypes.has(declaration)) this.typeBottomUp(declaration);
-      return known(declaration);
-    };
   }
 
   of(expression: Expression): Type {
@@ -59,14 +46,16 @@ export class Types {
     return this.of({ kind: "type", name: expression.ident, start: expression.start, end: expression.end });
   }
 
-  private typeBottomUp(root: Declaration): void {
-    if (this.bottomUp) return;
+  /** wesl recurses from each declaration into those that it names. Where that gets deep, we go bottom up instead. */
+  private typeBottomUp(root: Declaration): Type | undefined {
     const { declTypes, visitingDecls } = this.context.bindings;
+    if (this.bottomUp || visitingDecls.size !== maxRecursion || visitingDecls.has(root)) return undefined;
     const pending = (other: Declaration): boolean => !declTypes.has(other) && !visitingDecls.has(other);
     this.bottomUp = true;
     try {
       for (const next of reachable([root], (from) => namedBy(from, this.names).filter(pending)))
         this.ofDeclaration(next);
+      return this.ofDeclaration(root);
     } finally {
       this.bottomUp = false;
     }
@@ -90,6 +79,24 @@ export class Types {
 
   private array(elem: Type, countExpression: Expression): DeclaredArray {
     return { kind: "array", elem, count: this.countOf(countExpression), countExpression };
+  }
+}
+
+/**
+ * A map that asks `onMiss` for what it lacks. Assigning a closure to a plain map's `get` would do the same, but V8
+ * puts such a closure in the old generation, where it keeps the whole module alive until a full collection.
+ */
+class Cache<Key> extends Map<Key, Type> {
+  constructor(private readonly onMiss: (key: Key) => Type | undefined) {
+    super();
+  }
+
+  override get(key: Key): Type | undefined {
+    const known = super.get(key);
+    if (known) return known;
+    const type = this.onMiss(key);
+    if (type) this.set(key, type);
+    return type;
   }
 }
 

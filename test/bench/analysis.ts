@@ -1,0 +1,106 @@
+// The full analysis beside wgsl_reflect. WGSL_LAB_CORPUS names a folder of shaders; the default is examples/.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { WgslReflect } from "wgsl_reflect/wgsl_reflect.module.js";
+import { root } from "../../scripts/paths.js";
+import { adviseOnBindings } from "../../src/advice/bindings.ts";
+import { portabilityOf } from "../../src/advice/portability.ts";
+import { analyze } from "../../src/wgsl/module.ts";
+import { medians, printHardware, table } from "./timing.ts";
+
+function analyzeFully(text: string) {
+  const module = analyze(text);
+  adviseOnBindings(module);
+  portabilityOf(module, "default");
+  return module;
+}
+
+function reflects(text: string): boolean {
+  try {
+    return Boolean(new WgslReflect(text));
+  } catch {
+    return false;
+  }
+}
+
+/** A library of kernels, 25 lines each: a struct, a buffer, a constant, a function and an entry point. */
+function generate(lines: number): string {
+  const unit = (i: number) => `struct Body${i} {
+  position: vec3f,
+  mass: f32,
+  velocity: vec4f,
+}
+@group(0) @binding(0) var<storage, read_write> bodies${i}: array<Body${i}>;
+const STEPS${i} = ${(i % 7) + 2}u;
+fn pull${i}(at: vec3f, index: u32) -> vec3f {
+  var sum = vec3f(0.0);
+  for (var k = 0u; k < STEPS${i}; k++) {
+    let other = bodies${i}[(index + k) % arrayLength(&bodies${i})];
+    let offset = other.position - at;
+    sum += offset * other.mass / (dot(offset, offset) + 0.01);
+  }
+  return sum;
+}
+@compute @workgroup_size(64)
+fn step${i}(@builtin(global_invocation_id) id: vec3u) {
+  if (id.x >= arrayLength(&bodies${i})) {
+    return;
+  }
+  let force = pull${i}(bodies${i}[id.x].position, id.x);
+  bodies${i}[id.x].velocity += vec4f(force * 0.016, 0.0);
+}
+`;
+  return Array.from({ length: lines / 25 }, (_, i) => unit(i)).join("\n");
+}
+
+const folder = process.env.WGSL_LAB_CORPUS ?? join(root, "examples");
+const all = readdirSync(folder, { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith(".wgsl"))
+  .map((file) => readFileSync(join(folder, file), "utf8"));
+// A side that gives up early on a file would look fast.
+const texts = all.filter((text) => reflects(text) && analyze(text).syntax.errors.length === 0);
+assert.ok(texts.length > 0, `${folder} has no shader that both sides can read.`);
+
+printHardware();
+const row = table("Source", "Analysis", "`new WgslReflect()`", "Times as fast", "Goal");
+async function compare(label: string, sources: string[], goal: number, rounds: { warmUps: number; runs: number }) {
+  const { ours, theirs } = await medians(
+    { ours: () => sources.forEach(analyzeFully), theirs: () => sources.forEach((text) => new WgslReflect(text)) },
+    rounds,
+  );
+  row(label, ours, theirs, theirs / ours, goal);
+}
+
+const lineCount = texts.reduce((sum, text) => sum + text.split("\n").length, 0);
+await compare(`${texts.length} of ${all.length} files, ${lineCount} lines`, texts, 3, { warmUps: 10, runs: 11 });
+// On a busy machine a whole round is always interrupted, but one file's best time is not.
+const best = (work: (text: string) => unknown) => {
+  const times = texts.map(() => Infinity);
+  const round = () =>
+    texts.forEach((text, index) => {
+      const started = performance.now();
+      work(text);
+      times[index] = Math.min(times[index], performance.now() - started);
+    });
+  return { round, total: () => times.reduce((sum, time) => sum + time) };
+};
+const [ours, theirs] = [best(analyzeFully), best((text) => new WgslReflect(text))];
+await medians({ ours: ours.round, theirs: theirs.round }, { warmUps: 0, runs: 7 });
+row("the same, as the sum of each file's best of 7", ours.total(), theirs.total(), theirs.total() / ours.total(), 3);
+
+const [small, large] = [generate(5000), generate(50_000)];
+assert.equal(analyzeFully(large).kernels.filter(({ bindings }) => bindings[0].writes).length, 2000);
+// One run: wgsl_reflect takes many seconds on it.
+await compare("one generated file of 50,000 lines", [large], 10, { warmUps: 0, runs: 1 });
+
+// Ten small runs a round, so that each side pays for its own garbage.
+const growth = await medians(
+  { small: () => Array<string>(10).fill(small).forEach(analyzeFully), large: () => analyzeFully(large) },
+  { warmUps: 1, runs: 7 },
+);
+table("5,000 lines", "50,000 lines", "Times the cost")(
+  growth.small / 10,
+  growth.large,
+  (10 * growth.large) / growth.small,
+);
