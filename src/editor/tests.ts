@@ -103,8 +103,22 @@ export class Tests implements vscode.Disposable {
     const running = await this.runner.run(document, { case: item.id });
     await running?.checked;
     if (!running) return run.errored(item, new vscode.TestMessage("The case could not be run."));
-    const { status, ok, diagnostics, statistics } = running.result;
+    const { status, ok, diagnostics, statistics, adapter, checks } = running.result;
     if (status === "cancelled") return run.skipped(item);
+    const told = [
+      `${ok ? "ok" : "FAILED"} ${item.parent?.label}: ${item.label}`,
+      adapter?.name,
+      checks?.coverage.statement,
+    ];
+    // The output is a terminal, which a title must not be able to drive.
+    run.appendOutput(
+      `${told
+        .filter(Boolean)
+        .join(" · ")
+        .replace(/\p{Cc}/gu, " ")}\r\n`,
+      undefined,
+      item,
+    );
     if (ok) return run.passed(item, statistics?.runMs);
     const messages = diagnostics
       .filter(({ severity }) => severity === "error")
