@@ -5,11 +5,20 @@ import type { Client } from "../plan/engine.ts";
 import type { ResourceId } from "../plan/plan.ts";
 import { mapAccesses } from "./checks/access-map.ts";
 import { CheckedRun } from "./checks/checked-run.ts";
-import type { AccessMap, CpuJob, CpuOutcome, CpuService } from "./job.ts";
+import { mismatchFinding } from "./checks/mismatch.ts";
+import { Trials } from "./checks/trials.ts";
+import type { AccessMap, CpuJob, CpuOutcome, CpuService, Finding, ForeignResult } from "./job.ts";
 import { Kernels } from "./kernels.ts";
 import { type Context, Runner } from "./runner.ts";
 import { Spares } from "./spares.ts";
 import { Residents, Workspace } from "./workspace.ts";
+
+interface Finished {
+  /** For further runs, which nobody waits to cancel. */
+  context: Context;
+  workspace: Workspace;
+  trials: Trials;
+}
 
 /** Runs plans as JavaScript, and checks them. A workgroup holds up its thread, so the engine belongs in a worker. */
 export class CpuEngine implements CpuService {
@@ -18,7 +27,7 @@ export class CpuEngine implements CpuService {
   private readonly spares = new Spares();
   private queue: Promise<unknown> = Promise.resolve();
   private readonly unfinished = new Map<number, AbortController>();
-  private readonly results = new Map<number, { job: CpuJob; workspace: Workspace }>();
+  private readonly results = new Map<number, Finished>();
 
   constructor(private readonly client: Client) {}
 
@@ -46,10 +55,13 @@ export class CpuEngine implements CpuService {
 
   accesses(id: number, resource: ResourceId): Promise<AccessMap> {
     return this.inTurn(() => {
-      const { job, workspace } = this.result(id);
-      const context: Context = { job, kernels: this.kernels, spares: this.spares, pause: nextTask };
-      return mapAccesses(new Runner(context, new Workspace(job.plan, workspace.inputs, this.spares)), resource);
+      const { context, workspace } = this.result(id);
+      return mapAccesses(new Runner(context, new Workspace(workspace.plan, workspace.inputs, this.spares)), resource);
     });
+  }
+
+  compare(job: number, theirs: ForeignResult): Promise<Finding | undefined> {
+    return this.inTurn(() => mismatchFinding(this.result(job).trials, theirs));
   }
 
   release(job: number): Promise<void> {
@@ -58,7 +70,7 @@ export class CpuEngine implements CpuService {
     return Promise.resolve();
   }
 
-  private result(job: number): { job: CpuJob; workspace: Workspace } {
+  private result(job: number): Finished {
     const result = this.results.get(job);
     if (!result) throw new Error("These results are gone. Run again.");
     return result;
@@ -95,7 +107,8 @@ export class CpuEngine implements CpuService {
       const runner = new Runner(context, workspace);
       checked = job.checks && new CheckedRun(context, runner, job.checks);
       await (checked ? checked.run() : runner.runAll("plain"));
-      this.results.set(job.id, { job, workspace });
+      const later = { ...context, pause: nextTask };
+      this.results.set(job.id, { context: later, workspace, trials: new Trials(later, workspace, runner.elapsed) });
       const statistics = {
         compileMs: kernels.compileMs - compiledBefore,
         runMs: runner.elapsed,

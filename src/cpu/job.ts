@@ -27,6 +27,16 @@ export interface CpuService extends Engine<CpuJob> {
   run(job: CpuJob): Promise<CpuOutcome>;
   /** How often a finished job read and wrote each element of a resource. It runs the job again to find out. */
   accesses(job: number, resource: ResourceId): Promise<AccessMap>;
+  /** Holds another engine's result against that of a finished, checked job. */
+  compare(job: number, theirs: ForeignResult): Promise<Finding | undefined>;
+}
+
+export interface ForeignResult {
+  adapter: string;
+  resource: ResourceId;
+  bytes: Uint8Array;
+  /** The step between two values of a texture's format. */
+  step: number;
 }
 
 /** `checks` is there if the job asked for them. The diagnostics of its findings are among the outcome's too. */
@@ -35,7 +45,10 @@ export type CpuOutcome = Outcome & { checks?: CheckReport };
 export interface CheckReport {
   findings: Finding[];
   coverage: Coverage;
-  /** Another engine may rightly give other values: there is a race, a bad access or a dependence on order or subgroups. */
+  /**
+   * Another engine may rightly give other values: there is a race, a bad access or a dependence on order or subgroups,
+   * or there was no time to rule one out.
+   */
   indeterminate: boolean;
   /** The results changed with the order of invocations, even if only as slots that a counter hands out. */
   orderDependent: boolean;

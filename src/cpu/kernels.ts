@@ -6,17 +6,22 @@ import { isInput, type Variable } from "../wgsl/variables.ts";
 import { Recorder } from "./checks/recorder.ts";
 import { Shadow, shadowShape } from "./checks/shadow.ts";
 import { compileKernel, type Kernel, type KernelOptions } from "./compiler/entry.ts";
+import { Noise } from "./runtime/noise.ts";
 import { viewsOf } from "./runtime/views.ts";
 import { Watchdog } from "./runtime/watchdog.ts";
 
-/** `traced` tells of every access to a binding, and `checked` of those that can race, and of bounds and NaNs. */
-export type Build = "plain" | "reversed" | "checked" | "traced";
+/**
+ * `traced` tells of every access to a binding, and `checked` of those that can race, and of bounds and NaNs.
+ * `rough` rounds floats worse than any GPU does.
+ */
+export type Build = "plain" | "reversed" | "rough" | "checked" | "traced";
 
 const unbound = viewsOf();
 
 /** Compiles entry points and keeps them, since V8 takes a while to optimise each. One kernel runs at a time. */
 export class Kernels {
   readonly watchdog = new Watchdog();
+  readonly noise = new Noise();
   readonly recorder = new Recorder();
   /** All the time spent on parsing and compiling. */
   compileMs = 0;
@@ -64,6 +69,7 @@ export class Kernels {
       ...{ module, entry, workgroupSize, watchdog },
       overrides: new Map(Object.entries(overrides)),
       reversed: build === "reversed",
+      noise: build === "rough" ? this.noise : undefined,
       watch: {
         bounds: checked,
         numbers: checked,

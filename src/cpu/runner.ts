@@ -83,7 +83,7 @@ export class Runner {
     }
   }
 
-  async runAll(build: "plain" | "reversed"): Promise<void> {
+  async runAll(build: "plain" | "reversed" | "rough"): Promise<void> {
     for (const pass of this.passes())
       await this.run(this.bind(pass, build), pass, 0, pass.workgroups, { backwards: build === "reversed" });
   }

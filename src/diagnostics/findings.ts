@@ -1,7 +1,7 @@
 // What the CPU engine's checks find. Code, places and invocations arrive as they are to be printed.
 import type { Span } from "../source/span.ts";
 import { type Diagnostic, error, type Fix, info, type Note, warning } from "./diagnostic.ts";
-import { count, listed, plural } from "./wording.ts";
+import { count, plural } from "./wording.ts";
 
 export interface RacingAccess {
   span: Span;
@@ -150,6 +150,8 @@ interface NotFinite extends Occurrence {
   scalar: string;
   byZero: boolean;
   fromInfinity: boolean;
+  /** It is an infinity that reached no output. */
+  absorbed: boolean;
 }
 
 export function notFinite(facts: NotFinite): Diagnostic {
@@ -159,6 +161,10 @@ export function notFinite(facts: NotFinite): Diagnostic {
   const domain = undefinedPower ? "a base above 0, or 0 with an exponent above 0" : domains[name];
   const start = `${code} computes \`${call}\``;
   const outcome = Number.isNaN(result) ? "NaN" : "an infinity";
+  if (facts.absorbed) {
+    const advice = "It reaches no output here, but WGSL lets a GPU give any value in its place.";
+    return info("nan", facts.span, `${start}, which is an infinity ${occurrences(facts)}. ${advice}`);
+  }
   let message = `${start}, which overflows \`${facts.scalar}\` ${occurrences(facts)}. A GPU may give an infinity or any other value: scale or clamp the operands.`;
   if (facts.fromInfinity)
     message = `${start}, which is NaN ${occurrences(facts)}. A GPU may give any value: keep infinities out of the inputs.`;
@@ -186,79 +192,6 @@ export function unwritten(
     facts.span,
     `No invocation wrote ${part}. Check the size of the dispatch and the guards, unless that is meant.`,
   );
-}
-
-interface Change {
-  place: string;
-  values: [string, string];
-  count: number;
-}
-
-function others({ count: scalars }: Change): string {
-  return scalars > 1 ? ` (${count(scalars)} values differ)` : "";
-}
-
-export function orderDependent(
-  facts: Change & { kind: "slots" | "rounding" | "value"; span: Span; code: string; other: Span },
-): Diagnostic {
-  const { kind, span, code, other, place, values } = facts;
-  const change = `${place} is ${values[0]}, but ${values[1]} when they run in reverse${others(facts)}`;
-  if (kind === "slots") {
-    return info(
-      "order-dependent",
-      span,
-      `${code} hands out slots in the order in which invocations arrive: ${change}. That is fine unless something relies on the order.`,
-    );
-  }
-  if (kind === "rounding") {
-    return info(
-      "order-dependent",
-      span,
-      `${code} seems to accumulate floats, whose rounding depends on the order of invocations: the last bits of ${place} change${others(facts)}.`,
-    );
-  }
-  const related =
-    other.start === span.start
-      ? []
-      : [{ span: other, message: "Another invocation uses the same atomic here, before or after." }];
-  const message = `The result depends on the order in which invocations reach ${code}: ${change}. Order them with a barrier or a second dispatch, or use an operation whose order does not matter.`;
-  return warning("order-dependent", span, message, { related });
-}
-
-export function lostUpdate(store: Span, load: Span, invocations: string[]): Diagnostic {
-  const message = `This stores a value computed from an \`atomicLoad\` of the same place, and ${listed(invocations)} both do so: one can overwrite the other's update. Use one operation, such as \`atomicAdd\`, or a loop with \`atomicCompareExchangeWeak\`.`;
-  return warning("order-dependent", store, message, {
-    related: [{ span: load, message: "Another invocation can store between this load and the store." }],
-  });
-}
-
-export function waitsForOthers(loop: Span): Diagnostic {
-  const message =
-    "This loop does not end when invocations run in reverse order. It waits for another invocation, and WebGPU does not promise that one makes progress while another spins. Split the dispatch, or give the loop a way to go on alone.";
-  return warning("order-dependent", loop, message);
-}
-
-export function subgroupDependent(facts: {
-  span: Span;
-  others: Span[];
-  readsSize: boolean;
-  own: number;
-  sizes: number[];
-  size: number;
-  difference?: Change;
-}): Diagnostic {
-  const { span, own, sizes, size, difference } = facts;
-  const change = difference
-    ? `${difference.place} is ${difference.values[0]} with ${own} invocations in a subgroup, but ${difference.values[1]} with ${size}${others(difference)}`
-    : `it finishes with ${own} invocations in a subgroup, but not with ${size}`;
-  const also =
-    sizes.length > 1 ? ` It also changes with ${listed(sizes.filter((other) => other !== size).map(String))}.` : "";
-  const advice = facts.readsSize
-    ? "look for what assumes a size, such as an array with one element a subgroup"
-    : "use `@builtin(subgroup_size)` in place of a fixed number";
-  const related = facts.others.slice(0, 4).map((other) => ({ span: other, message: "Subgroups are used here too." }));
-  const message = `The result changes with the subgroup size: ${change}.${also} GPUs have from 4 to 128: ${advice}.`;
-  return warning("subgroup-dependent", span, message, { related });
 }
 
 export function outOfMemory(span: Span): Diagnostic {

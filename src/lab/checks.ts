@@ -1,8 +1,9 @@
 // The CPU engine's checks, as the lab reports them.
-import type { CpuJob, CpuOutcome, CpuService } from "../cpu/job.ts";
-import { compare } from "../data/compare.ts";
+import type { CpuJob, CpuOutcome, CpuService, Finding } from "../cpu/job.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { enginesDisagree, restingOnGuesses } from "../diagnostics/results.ts";
+import { restingOnGuesses } from "../diagnostics/results.ts";
+import { engineFailed } from "../diagnostics/running.ts";
+import { messageOf } from "../diagnostics/wording.ts";
 import type { PlannedCase } from "../plan/planner.ts";
 import { toleranceOf } from "./expect.ts";
 import type { Link } from "./hosts/host.ts";
@@ -20,12 +21,11 @@ export function findingsOf(outcome: Exclude<CpuOutcome, { status: "cancelled" }>
   const others = outcome.diagnostics.filter(
     (diagnostic) => !findings.some((finding) => finding.diagnostic.code === diagnostic.code),
   );
-  return [
-    ...others,
-    ...findings.map((finding) =>
-      planned.restsOnGuesses(finding) ? restingOnGuesses(finding.diagnostic) : finding.diagnostic,
-    ),
-  ];
+  return [...others, ...findings.map((finding) => weighed(finding, planned))];
+}
+
+function weighed(finding: Finding, planned: PlannedCase): Diagnostic {
+  return planned.restsOnGuesses(finding) ? restingOnGuesses(finding.diagnostic) : finding.diagnostic;
 }
 
 /** Runs a GPU's job again on the CPU, with the checks, and compares the two results. */
@@ -56,21 +56,25 @@ export async function checkAfterGpu(
 
   const reference = new Data(id, planned!, link.service);
   try {
-    const comparable =
-      checks?.coverage.outputsComplete &&
-      !checks.indeterminate &&
-      !checks.findings.some(({ diagnostic }) => diagnostic.code === "nan");
+    const comparable = checks?.coverage.outputsComplete && !checks.indeterminate;
     for (const output of comparable ? planned!.outputs : []) {
+      if (!result.data || options.signal?.aborted) break;
       const resource = reference.resource(output);
-      if (!result.data) break;
-      const [bytes, list] = await Promise.all([result.data.bytes(output, "after"), reference.scalars(output, "after")]);
-      // GPUs may fuse, reorder and approximate, so floats get far more room than an expectation gives them.
-      const comparison = compare(resource.type, bytes, { kind: "list", list }, (scalar) =>
-        scalar === "f32" ? Math.max(1e-3, toleranceOf(resource, scalar)) : 5 * toleranceOf(resource, scalar),
-      );
-      if (comparison.wrong === 0) continue;
-      const diagnostic = enginesDisagree(resource.span, resource.name, resource.type, comparison, adapter!.name);
-      diagnostics.push(planned!.restsOnGuesses({ diagnostic }) ? restingOnGuesses(diagnostic) : diagnostic);
+      const finding = await link.service.compare(id, {
+        adapter: adapter!.name,
+        resource: output,
+        bytes: await result.data.bytes(output, "after"),
+        step: resource.kind === "texture" ? toleranceOf(resource, "f32") : 0,
+      });
+      if (!finding) continue;
+      checks!.findings.push(finding);
+      diagnostics.push(weighed(finding, planned!));
+    }
+  } catch (thrown) {
+    // What the checks found stands, even if the results are gone.
+    if (result.data && !options.signal?.aborted) {
+      const reason = `The results were not compared with the CPU's. ${messageOf(thrown)}`;
+      diagnostics.push({ ...engineFailed(result.selected.span, reason), severity: "info" });
     }
   } finally {
     reference.release();

@@ -173,4 +173,53 @@ export const kernels: Record<string, string> = {
     //@ image = random(9216)
     //@ blurred = zeros(9216)
     //@ run main threads 96, 96`,
+  cloth: `
+    struct Node { position: vec3f, inverseMass: f32, velocity: vec3f }
+    struct Spring { rest: f32, stiffness: f32, damping: f32 }
+    @group(0) @binding(0) var<storage, read> nodes: array<Node>;
+    @group(0) @binding(1) var<storage, read_write> velocities: array<vec4f>;
+    fn tension(own: Node, other: Node, spring: Spring) -> vec3f {
+      let apart = other.position - own.position;
+      let along = normalize(apart);
+      let closing = dot(other.velocity - own.velocity, along);
+      return along * (spring.stiffness * (length(apart) - spring.rest) + spring.damping * closing);
+    }
+    @compute @workgroup_size(8, 8)
+    fn main(@builtin(global_invocation_id) g: vec3u) {
+      let at = g.y * 64u + g.x;
+      let own = nodes[at];
+      let spring = Spring(0.1, 40.0, 0.5);
+      var force = vec3f(0.0, -9.8, 0.0);
+      if (g.x > 0u) { force += tension(own, nodes[at - 1u], spring); }
+      if (g.x < 63u) { force += tension(own, nodes[at + 1u], spring); }
+      if (g.y > 0u) { force += tension(own, nodes[at - 64u], spring); }
+      if (g.y < 63u) { force += tension(own, nodes[at + 64u], spring); }
+      velocities[at] = vec4f(own.velocity + force * own.inverseMass * 0.01, 0.0);
+    }
+    //@ nodes = random(4096)
+    //@ velocities = zeros(4096)
+    //@ run main threads 64, 64`,
+  "light culling": `
+    struct Light { centre: vec3f, radius: f32, colour: vec3f }
+    struct Box { low: vec3f, high: vec3f }
+    struct Cluster { colour: vec3f, lights: u32 }
+    @group(0) @binding(0) var<storage, read> lights: array<Light>;
+    @group(0) @binding(1) var<storage, read_write> clusters: array<Cluster>;
+    fn boxOf(cell: vec3u) -> Box { let low = vec3f(cell) / 8.0; return Box(low, low + vec3f(0.125)); }
+    fn gap(box: Box, point: vec3f) -> f32 { return distance(point, clamp(point, box.low, box.high)); }
+    @compute @workgroup_size(4, 4, 4)
+    fn main(@builtin(global_invocation_id) g: vec3u) {
+      let box = boxOf(g);
+      var colour = vec3f(0.0);
+      var count = 0u;
+      for (var k = 0u; k < 96u; k++) {
+        let light = lights[k];
+        let away = gap(box, light.centre);
+        if (away < light.radius) { colour += light.colour * (1.0 - away / light.radius); count += 1u; }
+      }
+      clusters[(g.z * 8u + g.y) * 8u + g.x] = Cluster(colour, count);
+    }
+    //@ lights = random(96)
+    //@ clusters = zeros(512)
+    //@ run main threads 8, 8, 8`,
 };

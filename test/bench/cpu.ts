@@ -1,22 +1,18 @@
-// The CPU engine beside wgsl_reflect's interpreter and race detector, in one process: `npx tsx test/bench/cpu.ts`.
+// The CPU engine beside wgsl_reflect's interpreter and race detector, in one process.
 import assert from "node:assert/strict";
-import { cpus } from "node:os";
 import { detectRaces, WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
 import type { CpuJob } from "../../src/cpu/job.ts";
 import { expand } from "../../src/data/recipe.ts";
 import { type DataResource, dispatchesOf } from "../../src/plan/plan.ts";
 import { engine, jobOf } from "../cpu/run.ts";
 import { kernels } from "./cpu-kernels.ts";
+import { medianMs, printHardware, table } from "./timing.ts";
 
-async function medianMs(warmUps: number, runs: number, work: () => unknown): Promise<number> {
-  const times: number[] = [];
-  for (let run = -warmUps; run < runs; run++) {
-    const started = performance.now();
-    await work();
-    if (run >= 0) times.push(performance.now() - started);
-  }
-  return times.sort((a, b) => a - b)[runs >> 1];
-}
+// V8 needs many runs to optimise a job of a millisecond, and few for one of a second.
+const [short, long] = [
+  { warmUps: 60, runs: 41 },
+  { warmUps: 1, runs: 3 },
+];
 
 /** All of a job: copying its writable inputs, running it and reporting. */
 async function runHere(job: CpuJob) {
@@ -37,21 +33,17 @@ async function compare(text: string) {
   const groups = { 0: Object.fromEntries(buffers) };
   const interpreter = new WgslExec(WgslParser.Parse(text));
   return {
-    unchecked: await medianMs(60, 41, () => runHere({ ...job, checks: undefined })),
-    WgslExec: await medianMs(1, 3, () => interpreter.dispatchWorkgroups("main", workgroups, groups)),
-    checked: await medianMs(60, 41, () => runHere(job)),
-    detectRaces: await medianMs(1, 3, () => assert.deepEqual(detectRaces(text, "main", workgroups, groups).errors, [])),
+    unchecked: await medianMs(() => runHere({ ...job, checks: undefined }), short),
+    WgslExec: await medianMs(() => interpreter.dispatchWorkgroups("main", workgroups, groups), long),
+    checked: await medianMs(() => runHere(job), short),
+    detectRaces: await medianMs(() => assert.deepEqual(detectRaces(text, "main", workgroups, groups).errors, []), long),
   };
 }
 
-const row = (...cells: (string | number)[]) =>
-  console.log(
-    `| ${cells.map((cell) => (typeof cell === "number" ? Number(cell.toPrecision(3)) : cell)).join(" | ")} |`,
-  );
 const geometricMean = (values: number[]) => values.reduce((product, value) => product * value) ** (1 / values.length);
 
-console.log(`${cpus()[0].model}, Node ${process.versions.node}; warm medians in ms\n`);
-row("Kernel", "Unchecked", "WgslExec", "Ratio", "Checked", "detectRaces", "Ratio");
+printHardware();
+const row = table("Kernel", "Unchecked", "WgslExec", "Ratio", "Checked", "detectRaces", "Ratio");
 const ratios: [number[], number[]] = [[], []];
 for (const [name, text] of Object.entries(kernels)) {
   const ms = await compare(text);
@@ -62,12 +54,16 @@ for (const [name, text] of Object.entries(kernels)) {
 }
 row("Geometric mean", "", "", geometricMean(ratios[0]), "", "", geometricMean(ratios[1]));
 
-console.log();
-row("Elements of saxpy", "Unchecked, ns each", "Checked, ns each", "Bytes of checking a writable byte");
+const growth = table(
+  "Elements of saxpy",
+  "Unchecked, ns each",
+  "Checked, ns each",
+  "Bytes of checking a writable byte",
+);
 for (const length of [2 ** 16, 2 ** 19, 2 ** 22]) {
   const checked = jobOf(kernels.saxpy.replaceAll("65536", String(length)));
   const plain = { ...checked, checks: undefined };
-  const times = [await medianMs(3, 7, () => runHere(plain)), await medianMs(3, 7, () => runHere(checked))];
+  const times = [await medianMs(() => runHere(plain)), await medianMs(() => runHere(checked))];
   const shadow = (await runHere(checked)).peakMemory - (await runHere(plain)).peakMemory;
-  row(String(length), ...times.map((ms) => (1e6 * ms) / length), shadow / (4 * length));
+  growth(String(length), ...times.map((ms) => (1e6 * ms) / length), shadow / (4 * length));
 }

@@ -21,6 +21,17 @@ function check(title: string, text: string, expected: number[]) {
 
 describe("the CPU engine", () => {
   check(
+    "keeps the least and the greatest 64-bit value",
+    `enable atomic_vec2u_min_max; ${out("array<atomic<vec2u>, 2>")}
+     @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
+       atomicStoreMax(&out[0], vec2(i << 26, (i % 7) << 29));
+       atomicStoreMin(&out[1], vec2(~i, 1 + i % 7));
+     }
+     //@ out = [0, 0, 4294967295, 4294967295]
+     //@ run main workgroups 2`,
+    [62 * 2 ** 26, 6 * 2 ** 29, 2 ** 32 - 64, 1],
+  );
+  check(
     "gives the built-in values of a grid",
     `${out("array<u32>")}
      struct Ids { @builtin(global_invocation_id) g: vec3u, @builtin(workgroup_index) w: u32, @builtin(num_workgroups) n: vec3u }
@@ -223,6 +234,20 @@ describe("what the checks cover", () => {
       checks: { budget: 50, rest: "skip" },
     });
     assert.deepEqual([outcome.status, outcome.diagnostics, outcome.checks!.coverage.whole], ["finished", [], false]);
+  });
+
+  it("takes 6 bytes for a writable byte at most", async () => {
+    const text = `enable f16; ${out("array<f16>")}
+      @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) g: vec3u) {
+        let own = out[g.x]; workgroupBarrier(); out[g.x] = own + 1;
+      }
+      //@ out = zeros(4096)
+      //@ run main threads 4096`;
+    const [checked, plain] = [await run(text), await run(text, { checks: undefined })].map(({ outcome }) => {
+      assert.ok(outcome.status === "finished");
+      return outcome.statistics.peakMemory;
+    });
+    assert.equal(checked - plain, 6 * 8192);
   });
 
   it("holds after the race detector's clock starts over", async () => {

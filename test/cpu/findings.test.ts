@@ -10,6 +10,18 @@ describe("accesses out of bounds", () => {
   check("guarded by &&", kernel("if (g < 127 && vals[g + 1] > 3) { out[g] = 1; }"));
   check("guarded by select", kernel("out[g] = u32(select(0, vals[g - 1], g > 0));"));
   check("select the wrong way round", kernel("out[g] = u32(select(vals[g - 1], 0, g > 0)); // warning out-of-bounds"));
+  const hoisted = (limit: number, marker: string) =>
+    kernel(`for (var k = 0u; k < 3; k++) {
+      let next = vals[g + k]; ${marker}
+      workgroupBarrier();
+      out[g] += u32(select(0, next, g + k < ${limit}));
+    }`);
+  check("guarded by a later select", hoisted(128, ""));
+  check("a later select that is off by one", hoisted(129, "// warning out-of-bounds"), { message: /index 128/ });
+  check(
+    "a value that is used outside the select too",
+    kernel("let v = vals[g + 1]; // warning out-of-bounds\n out[g] = u32(select(0, v, g < 127) + v);"),
+  );
   check("below zero", kernel("out[g] = u32(vals[g - 1]); // warning out-of-bounds"), {
     message: /which is -1 wrapped around/,
   });
@@ -75,6 +87,31 @@ describe("NaNs and infinities", () => {
   );
   check("one that is swallowed later", kernel("vals[g] = max(0, sqrt(vals[g] - 1)); // warning nan"));
   check("one that select drops", kernel("vals[g] = select(0, 1 / vals[g], vals[g] != 0);"));
+  check("dropped by a later select", kernel("let root = sqrt(vals[g] - 9); vals[g] = select(0, root, g > 9);"));
+  check("left out by an if", kernel("let root = sqrt(vals[g] - 9); if (g > 9) { vals[g] = root; }"));
+  const components = (test: string) => `let v = vec2(vals[g] - 9, 1); vals[g] = length(select(v, sqrt(v), ${test}));`;
+  check("in a component that select drops", kernel(components("v > vec2(0)")));
+  check("in a component that select takes", kernel(`${components("v < vec2(1)")} // warning nan`));
+  check(
+    "one that is dropped beside one that is kept",
+    kernel(`let x = vals[g] - 9; let roots = sqrt(vec2(x, 1));
+      let safe = select(vec2(0), roots, vec2(x, 1) > vec2(0));
+      vals[g] = safe.x + asin(x); // warning nan`),
+  );
+  check("one that decides a branch", kernel("if (sqrt(vals[g] - 1) > 2) { out[g] = 1; } // warning nan"));
+  check("one that becomes an integer", kernel("out[g] = u32(log2(vals[g])); // warning nan"));
+  check(
+    "one that goes through a private array and a barrier",
+    kernel("var a: array<f32, 2>; a[g % 2] = log(vals[g] - 1); workgroupBarrier(); vals[g] = a[0]; // warning nan"),
+  );
+  check("a sigmoid", kernel("vals[g] = 1 / (1 + exp(vals[g])); // info nan"), { message: /reaches no output/ });
+  check("a slab test", kernel("vals[g] = min(2 * (1 / vals[g]), 5); // info nan"));
+  check("a sum that overflows and then divides", kernel("vals[g] = 1 / (vals[g] * 1e38 + 1); // warning nan"));
+  check("packed into halves", kernel("out[g] = pack2x16float(vec2(vals[g] * 1000)); // warning nan"));
+  check(
+    "a subgroup's sum",
+    kernel("if (subgroupAdd(vals[g] * 2e36) < 0) { out[g] = 1; } // warning nan", "enable subgroups;"),
+  );
   check("an overflow", kernel("vals[g] = exp(vals[g]); // warning nan"), {
     message: /`exp\(89\)`, which overflows `f32`/,
   });
@@ -97,93 +134,4 @@ describe("elements that nothing wrote", () => {
   });
   check("none are unwritten if zeros are written", output("result[g] = vec2f(0);", "// nothing is unwritten"));
   check("a buffer that is read too", output("if (g < 100) { result[g] += 1; }", "// nothing is unwritten"));
-});
-
-describe("dependence on order", () => {
-  check("a sum", kernel("atomicAdd(&counter, g);"));
-  check(
-    "a maximum by compare and exchange",
-    kernel(
-      "loop { let old = atomicLoad(&counter); if (old >= g || atomicCompareExchangeWeak(&counter, old, g).exchanged) { break; } }",
-    ),
-  );
-  check("a flag", kernel("atomicStore(&counter, 1);"));
-  check("slots", kernel("if (g % 3 == 0) { out[atomicAdd(&counter, 1)] = g; } // info order-dependent"), {
-    message: /hands out slots/,
-  });
-  check(
-    "slots of different sizes",
-    kernel("if (g < 9) { let at = atomicAdd(&counter, g + 1); out[at] = at; } // info order-dependent"),
-  );
-  check("the last writer wins", kernel("atomicStore(&counter, g); // warning order-dependent"), {
-    message: /`counter` is 127, but 0 when/,
-  });
-  check(
-    "the first to arrive wins",
-    kernel("if (atomicAdd(&counter, 1) == 0) { out[0] = g; } // warning order-dependent"),
-  );
-  check(
-    "operations that do not commute",
-    kernel("atomicAdd(&counter, 1); atomicMax(&counter, g); // warning order-dependent"),
-  );
-  check(
-    "a total that is read too soon",
-    kernel(`atomicAdd(&counter, 1); storageBarrier();
-      out[g] = atomicLoad(&counter); // warning order-dependent`),
-  );
-  const bins = "var<workgroup> bins: array<atomic<u32>, 4>;";
-  check(
-    "a histogram",
-    kernel("atomicAdd(&bins[g % 4], g); workgroupBarrier(); if (i < 4) { out[g] = atomicLoad(&bins[i]); }", bins),
-  );
-  check(
-    "a histogram without its barrier",
-    kernel(
-      `atomicAdd(&bins[g % 4], g);
-      if (i < 4) { out[g] = atomicLoad(&bins[i]); } // warning order-dependent`,
-      bins,
-    ),
-  );
-  check(
-    "a load and a store in place of an add",
-    kernel("atomicStore(&counter, atomicLoad(&counter) + 1); // warning order-dependent"),
-    { message: /overwrite the other's update/ },
-  );
-  check(
-    "a sum of floats",
-    kernel(`loop {
-        let old = atomicLoad(&counter);
-        if (atomicCompareExchangeWeak(&counter, old, bitcast<u32>(bitcast<f32>(old) + 1 / f32(g + 3))).exchanged) { break; } // info order-dependent
-      }`),
-  );
-  check(
-    "a workgroup that waits for another",
-    kernel(`if (i == 0) {
-        while (atomicLoad(&counter) != w) {} // warning order-dependent
-        atomicAdd(&counter, 1);
-      }`),
-    { message: /does not promise/ },
-  );
-});
-
-describe("dependence on the subgroup size", () => {
-  const withSubgroups = (body: string) => kernel(body, "enable subgroups;");
-  check(
-    "a fixed width",
-    withSubgroups("let sum = subgroupAdd(g); // warning subgroup-dependent\n if (g % 32 == 0) { out[g / 32] = sum; }"),
-    {
-      message: /`out\[0\]` is 496 with 32 invocations in a subgroup, but 6 with 4/,
-    },
-  );
-  check(
-    "a sum for any width",
-    withSubgroups("let sum = subgroupAdd(g); if (subgroupElect()) { atomicAdd(&counter, sum); }"),
-  );
-  check(
-    "floats that only round differently",
-    withSubgroups(`let sum = subgroupAdd(1 / f32(g + 3));
-      if (subgroupElect()) { tile[i] = bitcast<u32>(sum); }
-      workgroupBarrier();
-      if (i == 0) { for (var k = 0; k < 64; k++) { vals[w] += bitcast<f32>(tile[k]); } }`),
-  );
 });

@@ -116,8 +116,8 @@ describe("operators and built-in functions, against Dawn", function () {
     };
     it(group, () => inBatches(all.filter((instance) => !halves.includes(instance))));
     if (halves.length === 0) continue;
-    it(`${group} in f16`, async function () {
-      if (!(await device()).features.has("shader-f16")) this.skip();
+    it(`${group} in f16`, async () => {
+      assert.ok((await device()).features.has("shader-f16"), "This test needs an adapter with f16, such as lavapipe");
       await inBatches(halves, "enable f16;");
     });
   }

@@ -25,8 +25,8 @@ describe("whole kernels, against Dawn", () => {
 
   /** `body` gives its results to `put`. It has `x`, which differs from invocation to invocation, and `lane`. */
   function checkSubgroups(title: string, body: string) {
-    it(title, async function () {
-      if (!(await device()).features.has("subgroups")) this.skip();
+    it(title, async () => {
+      assert.ok((await device()).features.has("subgroups"), "This test needs an adapter with subgroups");
       const text = `enable subgroups; diagnostic(off, subgroup_uniformity); ${bindings}
         var<private> at: u32;
         fn put(value: u32) { output[at] = value; at += 64; }

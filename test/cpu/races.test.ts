@@ -119,6 +119,12 @@ describe("races in buffers", () => {
       if (i == 0 && atomicAdd(&counter, 1) == 1) { vals[0] = f32(out[0]); }`),
   );
   check("equal values", kernel("out[0] = 1; // info same-value-race"));
+  check("equal values that each then reads", kernel("tile[0] = w + 1; out[g] = tile[0]; // info same-value-race"));
+  check(
+    "a value that the others read",
+    kernel(`if (i == 9) { tile[0] = 7; } // error race
+      out[g] = tile[0];`),
+  );
   check("equal values, and then another", kernel("out[0] = u32(g == 127); // error race"));
   check(
     "passes are ordered",

@@ -11,6 +11,7 @@ import { numberFindings } from "./numbers.ts";
 import { raceFindings } from "./races.ts";
 import { Log } from "./recorder.ts";
 import { Shadow, type ShadowShape, shadowShape } from "./shadow.ts";
+import { Trials } from "./trials.ts";
 import { unwrittenFindings } from "./unwritten.ts";
 
 /** The share of the budget that is kept for a dispatch's last workgroups, where a missing guard shows. */
@@ -50,10 +51,7 @@ export class CheckedRun {
       throw thrown;
     }
     this.outputsComplete = true;
-    const evidence = this.evidence();
-    // A race makes results differ from run to run whatever else is true.
-    if (raceFindings(evidence).some(({ diagnostic }) => diagnostic.code === "race")) return;
-    this.dependence = await testDependence(this.context, evidence, runner.elapsed, options.budget);
+    this.dependence = await testDependence(new Trials(this.context, runner.workspace, runner.elapsed), this.evidence());
   }
 
   report(): CheckReport {
@@ -77,7 +75,10 @@ export class CheckedRun {
     return {
       findings,
       coverage: { whole, outputsComplete, checked, total, statement },
-      indeterminate: [...codes].some((code) => code !== "unwritten" && code !== "same-value-race"),
+      indeterminate:
+        [...codes].some((code) => code !== "unwritten" && code !== "same-value-race") ||
+        dependence?.reversed === false ||
+        Boolean(dependence?.subgroupSizes?.left.length),
       orderDependent: codes.has("order-dependent"),
     };
   }
@@ -133,8 +134,8 @@ export class CheckedRun {
         const memory = kernel.memories.find((other) => other.watched && other.variable!.name === variable);
         if (!memory) continue;
         const own = shadowShape(kernel, memory.variable!);
-        const { shift, words } = shapes.get(resource) ?? own;
-        shapes.set(resource, { shift: Math.min(shift, own.shift), words: words === 4 ? words : own.words });
+        const { shift, resumes } = shapes.get(resource) ?? own;
+        shapes.set(resource, { shift: Math.min(shift, own.shift), resumes: resumes || own.resumes });
       }
     }
     for (const [id, shape] of shapes) {

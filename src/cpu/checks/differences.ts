@@ -1,12 +1,12 @@
 import { elementsOf } from "../../data/elements.ts";
-import { bitsFloat } from "../../data/float-bits.ts";
+import { bitsFloat, floatBits as bitsOf } from "../../data/float-bits.ts";
 import { formatScalar } from "../../data/format.ts";
 import { decode, isFloat, leafAt, runsOf } from "../../data/scalars.ts";
 import type { ResourceId } from "../../plan/plan.ts";
 import { scalarCount } from "../../wgsl/data-type.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** How one resource differs between two runs of a plan, beyond the rounding that another order of sums explains. */
+/** How one resource differs between two runs of a plan, beyond plain rounding. */
 export interface Difference {
   resource: ResourceId;
   element?: number;
@@ -14,63 +14,95 @@ export interface Difference {
   place: string;
   values: [string, string];
   count: number;
-  /** The same values stand in other places. */
-  rearranged: boolean;
+  largest: number;
+  /** A checksum of the values that came, less those that went. It is 0 if they only changed places. */
+  imbalance: number;
   /** They are integers that would be nearly equal as the bits of floats, as when a float is summed in an atomic. */
   floatBits: boolean;
 }
 
-const tolerances = { f32: 1e-4, f16: 2e-2 };
+/** For floats: relative to their size, and `step` besides, which is absolute below 1. */
+export interface Tolerance {
+  f32: number;
+  f16: number;
+  step: number;
+}
+
+/** What another order of sums explains. */
+const reordered: Tolerance = { f32: 1e-4, f16: 2e-2, step: 0 };
 
 export function differencesBetween(one: Workspace, other: Workspace): Difference[] {
-  return one.plan.resources.flatMap((resource, id) => {
-    if (resource.kind === "sampler" || !resource.mutable) return [];
-    const { type, name } = resource;
-    const [bytes, otherBytes] = [one, other].map((workspace) => workspace.contents(id, "after"));
-    if (sameWords(bytes, otherBytes)) return [];
-    const [a, b] = [decode(type, bytes), decode(type, otherBytes)];
-    let [first, count, floatBits] = [Infinity, 0, true];
-    for (const { scalar, index, step, count: length } of runsOf(type)) {
-      const tolerance = isFloat(scalar) ? tolerances[scalar as "f32" | "f16"] : 0;
-      // A sum that nearly cancels has the rounding error of its terms, for which its neighbours stand in.
-      let floor = 0;
-      for (let k = 0; k < length; k++) floor += Math.abs(a[index + k * step]) / length;
-      for (let k = 0, at = index; k < length; k++, at += step) {
-        if (near(a[at], b[at], tolerance, Number.isFinite(floor) ? floor : 0)) continue;
-        first = Math.min(first, at);
-        count++;
-        floatBits &&=
-          tolerance === 0 &&
-          (a[at] & 0x7f800000) >= 2 ** 28 &&
-          near(bitsFloat(a[at]), bitsFloat(b[at]), tolerances.f32, 0);
-      }
+  return one.plan.resources.flatMap((resource, id) =>
+    resource.kind === "sampler" || !resource.mutable
+      ? []
+      : (differenceFrom(one, id, other.contents(id, "after")) ?? []),
+  );
+}
+
+export function differenceFrom(
+  workspace: Workspace,
+  resource: ResourceId,
+  otherBytes: Uint8Array,
+  tolerance = reordered,
+): Difference | undefined {
+  const { type, name } = workspace.resource(resource);
+  const bytes = workspace.contents(resource, "after");
+  if (sameBytes(bytes, otherBytes, type.size)) return undefined;
+  const [a, b] = [decode(type, bytes), decode(type, otherBytes)];
+  let [first, count, largest, imbalance, floatBits] = [Infinity, 0, 0, 0, true];
+  for (const { scalar, index, step, count: length } of runsOf(type)) {
+    const float = isFloat(scalar);
+    const asFloat = float ? (value: number): number => value : bitsFloat;
+    // A sum that nearly cancels has the rounding error of its terms, for which its neighbours stand in.
+    const floor = typicalSize(length, (k) => asFloat(a[index + k * step]));
+    const relative = tolerance[scalar === "f16" ? "f16" : "f32"];
+    for (let k = 0, at = index; k < length; k++, at += step) {
+      if (a[at] === b[at] || Object.is(a[at], b[at])) continue;
+      imbalance = (imbalance + hash(b[at], float) - hash(a[at], float)) | 0;
+      const [x, y] = [asFloat(a[at]), asFloat(b[at])];
+      const size = Math.max(Math.abs(x), Math.abs(y), floor);
+      const near = size < Infinity && Math.abs(x - y) <= Math.max(relative * size, tolerance.step * Math.max(1, size));
+      if (near && float) continue;
+      first = Math.min(first, at);
+      count++;
+      largest = Math.max(largest, Math.abs(a[at] - b[at]) || Infinity);
+      // The bits of a small integer are those of a tiny float.
+      floatBits &&= near && size > 2 ** -95;
     }
-    if (count === 0) return [];
-    const { path, scalar } = leafAt(type, first);
-    const values = [a[first], b[first]].map((value) => formatScalar(value, scalar)) as [string, string];
-    const { array, header } = elementsOf(type);
-    const element = Math.floor((first - (header ? scalarCount(header) : 0)) / scalarCount(array.element));
-    b.sort();
-    const rearranged = a.sort().every((value, at) => Object.is(value, b[at]));
-    return {
-      resource: id,
-      element: element >= 0 ? element : undefined,
-      place: `\`${name}${path}\``,
-      values,
-      count,
-      rearranged,
-      floatBits,
-    };
-  });
+  }
+  if (count === 0) return undefined;
+  const { path, scalar } = leafAt(type, first);
+  const values = [a[first], b[first]].map((value) => formatScalar(value, scalar)) as [string, string];
+  const { array, header } = elementsOf(type);
+  const element = Math.floor((first - (header ? scalarCount(header) : 0)) / scalarCount(array.element));
+  const place = `\`${name}${path}\``;
+  return { resource, element: element >= 0 ? element : undefined, place, values, count, largest, imbalance, floatBits };
 }
 
-function near(a: number, b: number, tolerance: number, floor: number): boolean {
-  if (a === b || Object.is(a, b)) return true;
-  return Number.isFinite(a - b) && Math.abs(a - b) <= tolerance * Math.max(Math.abs(a), Math.abs(b), floor);
+/** Whether the same values stand in other places, within each resource or among them. */
+export function rearranged(differences: Difference[]): boolean {
+  return differences.reduce((sum, { imbalance }) => (sum + imbalance) | 0, 0) === 0;
 }
 
-function sameWords(a: Uint8Array, b: Uint8Array): boolean {
-  const [these, those] = [a, b].map(({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, length / 4));
-  for (let word = 0; word < these.length; word++) if (these[word] !== those[word]) return false;
+/** The median of a sample, without the zeros and the huge values that stand for "none". */
+function typicalSize(length: number, valueAt: (k: number) => number): number {
+  const samples = Math.min(length, 101);
+  const sizes = Float64Array.from({ length: samples }, (_, k) => Math.abs(valueAt(Math.floor((k * length) / samples))))
+    .filter((size) => size > 0 && size < 1e9)
+    .sort();
+  return sizes[sizes.length >> 1] ?? 0;
+}
+
+function hash(value: number, float: boolean): number {
+  let bits = float ? bitsOf(value) : value;
+  for (let round = 0; round < 3; round++) bits = Math.imul(bits ^ (bits >>> 15), 0x9e3779b1);
+  return bits;
+}
+
+function sameBytes(a: Uint8Array, b: Uint8Array, size: number): boolean {
+  const words = (a.byteOffset | b.byteOffset) % 4 === 0 ? size >>> 2 : 0;
+  const [these, those] = [a, b].map(({ buffer, byteOffset }) => new Int32Array(buffer, words && byteOffset, words));
+  for (let word = 0; word < words; word++) if (these[word] !== those[word]) return false;
+  for (let byte = 4 * words; byte < size; byte++) if (a[byte] !== b[byte]) return false;
   return true;
 }

@@ -12,7 +12,7 @@ export function numberFindings({ module, logs }: Evidence): Finding[] {
     log.notFinite.flatMap((event, id) => (event ? { site: sites.operations.all[id], event } : [])),
   );
   return grouped(all, ({ site }) => `${site.span.start} ${site.span.end}`).map((group) => {
-    const [{ site, event }] = group;
+    const { site, event } = group.find((other) => !other.event.absorbed) ?? group[0];
     const given = event.operands.values();
     const rest = site.literals.map((literal) => literal ?? given.next().value!);
     const operands = site.operands.map((type) => rest.splice(0, laneKinds(type)!.length));
@@ -22,6 +22,7 @@ export function numberFindings({ module, logs }: Evidence): Finding[] {
       name: site.name,
       operands: operands.map((lanes, k) => format(site.operands[k], lanes)),
       result: event.result,
+      absorbed: event.absorbed,
       scalar: scalarOf(site.result) === "f16" ? "f16" : "f32",
       byZero: (site.name === "/" || site.name === "%") && operands[1].includes(0),
       fromInfinity: !event.operands.every(Number.isFinite),

@@ -1,7 +1,8 @@
 import type { Kernel } from "../compiler/entry.ts";
+import type { OperationSite } from "../compiler/sites.ts";
 import { product } from "../../plan/plan.ts";
 import type { Pass } from "../runner.ts";
-import type { Monitor } from "../runtime/monitor.ts";
+import { Fate, type Monitor } from "../runtime/monitor.ts";
 import type { Texture } from "../runtime/texture.ts";
 import type { Barrier } from "../runtime/workgroup.ts";
 import { Clock, type Invocation } from "./clock.ts";
@@ -43,7 +44,19 @@ export interface TexelOverrun extends Event {
 export interface NotFinite extends Event {
   result: number;
   operands: number[];
+  /** It was an infinity that only went into operations which made a finite value of it. */
+  absorbed: boolean;
 }
+
+/** A NaN or an infinity that an invocation made, and that is no finding unless something uses it. */
+interface Suspect {
+  site: number;
+  event: NotFinite;
+  dropped: boolean;
+}
+
+/** These make infinities that code often counts on, as in `1 / (1 + exp(-x))` or the slab test of a ray. */
+const poles = /^(\/|exp2?|log2?|inverseSqrt)$/;
 
 /** What happened in one kernel during a job, by site. */
 export class Log {
@@ -59,10 +72,16 @@ export class Recorder implements Monitor {
   private pass?: Pass;
   /** Some operation of this job has made a NaN or an infinity. */
   private madeNotFinite = false;
+  private operations: OperationSite[] = [];
+  /** By local index, for the workgroup `suspectsOf`. */
+  private readonly suspects = new Map<number, Suspect[]>();
+  private suspectsOf = -1;
 
   begin(kernel: Kernel, pass: Pass, log: Log): void {
     this.pass = pass;
     this.log = log;
+    this.operations = kernel.sites.operations.all;
+    this.suspectsOf = -1;
     const views = kernel.memories.flatMap(({ id, watched, input }) =>
       watched ? (input ? kernel.inputs : kernel.owned)[id] : [],
     );
@@ -113,12 +132,51 @@ export class Recorder implements Monitor {
     let sum = 0;
     for (const operand of operands) sum += Math.abs(operand);
     // What only passes a NaN or an infinity on is not its source, but a first NaN from infinite inputs is.
+    const suspects = this.ownSuspects();
+    const first = this.log.notFinite[site] ?? (!this.madeNotFinite && suspects.every(({ dropped }) => dropped));
+    const again = suspects.find((suspect) => suspect.site === site);
+    if (!Number.isFinite(sum) && !(sum === Infinity && Number.isNaN(result) && (first || again))) return;
+    const event = { ...this.event(), result, operands, absorbed: false };
+    // Other overflows, and finite values from outside a domain, are mistakes wherever they go.
+    if (Number.isFinite(result) || (result === Infinity && !poles.test(this.operations[site].name)))
+      return this.confirm(site, event);
+    if (again && !again.dropped) return void again.event.count++;
+    if (again) suspects.splice(suspects.indexOf(again), 1);
+    suspects.push({ site, event, dropped: false });
+  }
+
+  meets(fate: Fate, value: number): void {
+    const suspects = this.ownSuspects();
+    if (suspects.length === 0) return;
+    if (fate === Fate.dropped) return void (suspects.at(-1)!.dropped = true);
+    const absorbed = fate === Fate.absorbed && !Number.isNaN(value);
+    // An infinity can turn into a NaN on its way, but not the other way round.
+    const alike = suspects.filter(({ event }) => Number.isNaN(event.result) === Number.isNaN(value));
+    const possible = alike.length === 0 && Number.isNaN(value) ? [...suspects] : alike;
+    // A vector may be dropped only in part.
+    const likely = possible.filter(({ dropped }) => !dropped);
+    for (const suspect of likely.length > 0 ? likely : possible) {
+      const { site, event } = suspect;
+      if (!absorbed || !event.absorbed) this.confirm(site, { ...event, absorbed });
+      if (absorbed) event.absorbed = true;
+      else suspects.splice(suspects.indexOf(suspect), 1);
+    }
+  }
+
+  private confirm(site: number, event: NotFinite): void {
     const known = this.log.notFinite[site];
-    const source = Number.isFinite(sum) || (sum === Infinity && Number.isNaN(result) && (known || !this.madeNotFinite));
-    if (!source) return;
-    if (known) known.count++;
-    else this.log.notFinite[site] = { ...this.event(), result, operands };
-    this.madeNotFinite = true;
+    if (!known || (known.absorbed && !event.absorbed)) this.log.notFinite[site] = event;
+    else if (known.absorbed === event.absorbed) known.count += event.count;
+    this.madeNotFinite ||= !event.absorbed;
+  }
+
+  private ownSuspects(): Suspect[] {
+    const { workgroup, now, mask } = this.clock;
+    if (workgroup !== this.suspectsOf) this.suspects.clear();
+    this.suspectsOf = workgroup;
+    let own = this.suspects.get(now & mask);
+    if (!own) this.suspects.set(now & mask, (own = []));
+    return own;
   }
 
   private event(): Event {

@@ -1,5 +1,6 @@
 import type { Variable } from "../../wgsl/variables.ts";
 import type { Kernel } from "../compiler/entry.ts";
+import { maxAccessSites } from "../compiler/sites.ts";
 import type { AccessWatcher } from "../runtime/views.ts";
 import type { Space } from "../runtime/workgroup.ts";
 import type { Clock } from "./clock.ts";
@@ -8,8 +9,8 @@ import type { Recorder } from "./recorder.ts";
 export interface ShadowShape {
   /** A cell stands for 2 to this power bytes: the least alignment among the scalars and vectors that are accessed. */
   shift: number;
-  /** Words in a cell: the stamps of a write and a read, their two sites, and perhaps a second reader. */
-  words: 3 | 4;
+  /** Whether a cell's first reader can go on to write it after others have read it, with nothing to order them. */
+  resumes: boolean;
 }
 
 export function shadowShape({ sites, workgroup }: Kernel, variable: Variable): ShadowShape {
@@ -18,8 +19,15 @@ export function shadowShape({ sites, workgroup }: Kernel, variable: Variable): S
   // Between two waits, each invocation runs to the end before the next starts, so the first reader is the only one
   // that a writer must meet. Past a wait that does not order this memory, the first reader may itself be the writer.
   const resumes = workgroup.waits.slice(1).some((wait) => wait.kind !== "barrier" || wait.space !== variable.space);
-  return { shift, words: resumes && own.some((site) => !site.writes || site.atomic) ? 4 : 3 };
+  return { shift, resumes: resumes && own.some((site) => !site.writes || site.atomic) };
 }
+
+/** In a cell: the stamps of a write and a read, and their two sites. */
+const words = 3;
+/** Set in a read's site if the cell has a second reader. */
+const readTwice = maxAccessSites;
+/** A workgroup that shares more places than this between two barriers shows its mistakes in the first of them too. */
+const maxSecondReaders = 2 ** 17;
 
 /**
  * Remembers the last write and the first read of each scalar, vector or texel, and so finds accesses that nothing orders.
@@ -37,7 +45,10 @@ export class Shadow implements AccessWatcher {
   private readonly cells: Int32Array<ArrayBuffer>;
   private readonly sites: Uint16Array;
   private readonly shift: number;
-  private readonly words: number;
+  private readonly resumes: boolean;
+  /** By cell, for reads since `secondReadersFrom`: the local index times `maxAccessSites`, plus the site. */
+  private readonly secondReaders = new Map<number, number>();
+  private secondReadersFrom = 0;
   /** The write that `raced` is to record. */
   private offset = 0;
   private site = 0;
@@ -46,13 +57,13 @@ export class Shadow implements AccessWatcher {
     private readonly recorder: Recorder,
     readonly space: Space,
     size: number,
-    { shift, words }: ShadowShape,
+    { shift, resumes }: ShadowShape,
     allocate = (bytes: number): ArrayBuffer => new ArrayBuffer(bytes),
   ) {
     this.clock = recorder.clock;
     this.generation = this.clock.generation;
     this.shift = shift;
-    this.words = words;
+    this.resumes = resumes;
     this.cells = new Int32Array(allocate(4 * Math.ceil(size / 2 ** shift) * words));
     this.sites = new Uint16Array(this.cells.buffer);
   }
@@ -65,7 +76,7 @@ export class Shadow implements AccessWatcher {
     this.start = this.group = this.fence = stamp;
     if (generation === this.generation) return;
     this.generation = generation;
-    for (let cell = 0; cell < this.cells.length; cell += this.words) {
+    for (let cell = 0; cell < this.cells.length; cell += words) {
       // Untouched pages are left alone, so that the system need not provide them.
       if (this.cells[cell] > 1) this.cells[cell] = 1;
       if (this.cells[cell + 1] > 0) this.cells[cell + 1] = 0;
@@ -79,29 +90,24 @@ export class Shadow implements AccessWatcher {
 
   read(offset: number, site: number): void {
     const { cells } = this;
-    const cell = (offset >> this.shift) * this.words;
+    const cell = (offset >> this.shift) * words;
     if (this.conflicts(cells[cell]))
       this.recorder.conflict(this, offset, cells[cell], this.sites[2 * cell + 4], site, false);
     const earlier = cells[cell + 1];
     if (earlier >= this.fence) {
-      if (this.words === 4) this.readAgain(cell, site);
+      if (this.resumes && this.sites[2 * cell + 5] < readTwice) this.readAgain(cell, site);
     } else if (earlier >= this.group || earlier < this.start) {
       // A reader in an earlier workgroup is kept instead, since it conflicts with every later writer.
       cells[cell + 1] = this.clock.now;
       this.sites[2 * cell + 5] = site;
-      if (this.words === 4) cells[cell + 3] = 0;
     }
   }
 
   write(offset: number, site: number): boolean {
     const { cells } = this;
-    const cell = (offset >> this.shift) * this.words;
+    const cell = (offset >> this.shift) * words;
     const reader = cells[cell + 1];
-    if (
-      this.conflicts(cells[cell]) ||
-      this.conflicts(reader) ||
-      (this.words === 4 && reader >= this.fence && cells[cell + 3] !== 0)
-    ) {
+    if (this.conflicts(cells[cell]) || this.conflicts(reader) || (this.resumes && this.hasSecondReader(cell))) {
       this.offset = offset;
       this.site = site;
       return true;
@@ -113,19 +119,17 @@ export class Shadow implements AccessWatcher {
 
   raced(same: boolean): void {
     const { cells, sites, offset, site, recorder, clock } = this;
-    const cell = (offset >> this.shift) * this.words;
+    const cell = (offset >> this.shift) * words;
     const [writer, reader] = [cells[cell], cells[cell + 1]];
     if (this.conflicts(writer)) recorder.conflict(this, offset, writer, sites[2 * cell + 4], site, same);
-    if (this.conflicts(reader)) recorder.conflict(this, offset, reader, sites[2 * cell + 5], site, false);
-    else if (this.words === 4 && reader >= this.fence && cells[cell + 3] !== 0) {
-      recorder.conflict(
-        this,
-        offset,
-        (reader & ~clock.mask) + sites[2 * cell + 6] - 1,
-        sites[2 * cell + 7],
-        site,
-        false,
-      );
+    if (same && this.conflicts(writer)) {
+      // A reader that stored this value itself finds it whoever comes last, and any other has raced with `writer`.
+    } else if (this.conflicts(reader)) {
+      recorder.conflict(this, offset, reader, sites[2 * cell + 5] % readTwice, site, false);
+    } else if (this.hasSecondReader(cell)) {
+      const second = this.secondReaders.get(cell)!;
+      const stamp = (reader & ~clock.mask) + Math.floor(second / maxAccessSites);
+      recorder.conflict(this, offset, stamp, second % maxAccessSites, site, false);
     }
     cells[cell] = clock.now;
     sites[2 * cell + 4] = site;
@@ -134,7 +138,7 @@ export class Shadow implements AccessWatcher {
   /** Whether any byte from `offset` up to `end` was ever written. */
   wasWritten(offset: number, end: number): boolean {
     for (let cell = offset >> this.shift; cell <= (end - 1) >> this.shift; cell++)
-      if (this.cells[cell * this.words] !== 0) return true;
+      if (this.cells[cell * words] !== 0) return true;
     return false;
   }
 
@@ -143,10 +147,17 @@ export class Shadow implements AccessWatcher {
     return stamp >= this.fence && ((stamp ^ this.clock.now) & this.clock.mask) !== 0;
   }
 
+  private hasSecondReader(cell: number): boolean {
+    return this.cells[cell + 1] >= this.fence && this.sites[2 * cell + 5] >= readTwice;
+  }
+
   private readAgain(cell: number, site: number): void {
     const { now, mask } = this.clock;
-    if (this.cells[cell + 3] !== 0 || ((this.cells[cell + 1] ^ now) & mask) === 0) return;
-    this.sites[2 * cell + 6] = (now & mask) + 1;
-    this.sites[2 * cell + 7] = site;
+    if (((this.cells[cell + 1] ^ now) & mask) === 0) return;
+    if (this.secondReadersFrom !== this.fence) this.secondReaders.clear();
+    this.secondReadersFrom = this.fence;
+    if (this.secondReaders.size >= maxSecondReaders) return;
+    this.secondReaders.set(cell, (now & mask) * maxAccessSites + site);
+    this.sites[2 * cell + 5] += readTwice;
   }
 }

@@ -2,11 +2,13 @@
 import type { Span } from "../../source/span.ts";
 import { type ArrayType, type DataType, roundUp, runtimeArray, type Scalar } from "../../wgsl/data-type.ts";
 import type { Type } from "../../wgsl/types.ts";
+import { Fate } from "../runtime/monitor.ts";
 import { type Atom, literal } from "./code.ts";
+import { watchFate } from "./floats.ts";
 import type { Memory } from "./memories.ts";
 import { type Address, element, heldIn, inBounds, member, type Place, type Stored } from "./places.ts";
 import type { Program } from "./program.ts";
-import type { AccessSite } from "./sites.ts";
+import { type AccessSite, maxAccessSites } from "./sites.ts";
 import { computed, concrete, laneKinds, times, typeName, type Value } from "./value.ts";
 
 export function load(program: Program, place: Place, at: Span): Value {
@@ -21,12 +23,13 @@ export function load(program: Program, place: Place, at: Span): Value {
         .join(":");
     return times(kinds.length, choose);
   };
-  if (place.guards.length === 0) return computed(program, type, read());
-  const result = zero(program, type, at);
-  const { lanes } = computed(program, type, result.lanes);
-  guarded(program, place, false, at, () =>
-    read().forEach((expression, lane) => program.assign(lanes[lane], expression)),
-  );
+  const sure = place.guards.length === 0;
+  const { lanes } = computed(program, type, sure ? read() : zero(program, type, at).lanes);
+  if (!sure)
+    guarded(program, place, false, at, () =>
+      read().forEach((expression, lane) => program.assign(lanes[lane], expression)),
+    );
+  if (place.kind === "stored") for (const lane of lanes) program.mark(lane, place.memory.mark);
   return { type, lanes };
 }
 
@@ -108,7 +111,7 @@ export function byteOffset({ unit }: Memory, { base, offset }: Address): string 
 export function accessSite(program: Program, memory: Memory, site: Omit<AccessSite, "variable">): number {
   const variant = `${site.writes} ${memory.id} ${site.size} ${site.component}`;
   const id = program.sites.accesses.add(site.span, variant, { ...site, variable: memory.variable! });
-  if (id > 0xffff) program.lacks(site.span, "its checks on more than 65,536 loads and stores");
+  if (id >= maxAccessSites) program.lacks(site.span, "its checks on more than 32,768 loads and stores");
   return id;
 }
 
@@ -178,7 +181,7 @@ function readStored(program: Program, place: Stored, at: Span): string[] {
   return unitsAt(program, place, at).flatMap((unit) => {
     if (memory.watched) {
       const [shadow, access] = watch(program, place, unit, false, at);
-      program.emit(`${program.wanted ? `if(${program.wanted})` : ""}${shadow}.read(${access});`);
+      program.emitIfWanted(`${shadow}.read(${access});`);
     }
     return unit.scalars.map(({ scalar, offset }) => {
       const held = cell(program, memory, { base, offset }, scalar);
@@ -189,6 +192,13 @@ function readStored(program: Program, place: Stored, at: Span): string[] {
 
 function writeStored(program: Program, place: Stored, lanes: Atom[], at: Span): void {
   const { memory, base } = place;
+  const shared = memory.variable !== undefined;
+  if (shared) watchFate(program, [{ type: place.type, lanes }], Fate.kept);
+  for (const lane of lanes) {
+    const origin = program.atomicBehind(lane);
+    if (origin && shared) origin.stored = true;
+    memory.mark ??= program.marks.get(lane);
+  }
   let next = 0;
   for (const unit of unitsAt(program, place, at)) {
     const writes = unit.scalars.map(({ scalar, offset }) => {

@@ -61,9 +61,11 @@ export class Emitter {
   assign(register: Atom, expression: string, keyword = ""): void {
     this.emit(`${keyword}${register}=${expression};`);
     if (this.marks.size === 0) return;
-    for (const source of expression.match(registerPattern) ?? []) {
-      if (this.marks.has(source)) this.marks.set(register, this.marks.get(source)!);
-    }
+    for (const source of expression.match(registerPattern) ?? []) this.mark(register, this.marks.get(source));
+  }
+
+  mark(register: Atom, mark: number | undefined): void {
+    if (mark !== undefined) this.marks.set(register, mark);
   }
 
   /** What `work` emits, kept apart. */

@@ -3,9 +3,11 @@ import { type ArrayType, runtimeArray } from "../../wgsl/data-type.ts";
 import { type Call, calleeName } from "../../wgsl/syntax.ts";
 import { commonType, concretize, isAbstract, type ScalarKind } from "../../wgsl/type-rules.ts";
 import type { Type } from "../../wgsl/types.ts";
+import { Fate } from "../runtime/monitor.ts";
 import { store, zero } from "./access.ts";
 import { cast, isFloatKind } from "./arithmetic.ts";
-import { commonScalar, watchNumbers } from "./operators.ts";
+import { watchFate, watchNumbers } from "./floats.ts";
+import { commonScalar } from "./operators.ts";
 import { element, member } from "./places.ts";
 import type { Program } from "./program.ts";
 import {
@@ -99,6 +101,7 @@ function numeric(program: Program, call: Call, type: Type, scalar: ScalarKind, v
       type,
       first.lanes.map((lane) => cast(lane, from, scalar)),
     );
+    if (!isFloatKind(scalar)) watchFate(program, values, Fate.kept);
     if (scalar === "f16") watchNumbers(program, call, "f16", values, result);
     return result;
   }

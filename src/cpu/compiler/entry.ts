@@ -7,6 +7,7 @@ import { type Attributed, attributeArguments, builtinOf } from "../../wgsl/synta
 import type { Type } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
 import type { Monitor } from "../runtime/monitor.ts";
+import type { Noise } from "../runtime/noise.ts";
 import { type Views, viewsOf } from "../runtime/views.ts";
 import type { Watchdog } from "../runtime/watchdog.ts";
 import { mayDiverge, type Observer, Workgroup } from "../runtime/workgroup.ts";
@@ -29,6 +30,8 @@ export interface KernelOptions {
   /** Runs a workgroup's invocations from the last to the first. */
   reversed: boolean;
   watchdog: Watchdog;
+  /** With this, float operations are less exact. */
+  noise?: Noise;
   monitor?: Monitor;
   observer?: Observer;
 }
@@ -53,7 +56,7 @@ const maxRegionText = 45_000;
 
 /** `prepare` may add to the program's own memory before the code takes hold of it. */
 export function compileKernel(options: KernelOptions, prepare?: (kernel: Kernel) => void): Kernel {
-  const { entry, workgroupSize, watchdog, monitor, observer } = options;
+  const { entry, workgroupSize, watchdog, monitor, observer, noise } = options;
   const invocations = product(workgroupSize);
   const { program, bodies, slots, subgroupValues } = withinStack(entry.span, () => {
     const whole = translate(options, false);
@@ -77,7 +80,7 @@ export function compileKernel(options: KernelOptions, prepare?: (kernel: Kernel)
   prepare?.(kernel);
   const saved = viewsOf(new Uint8Array(4 * slots * invocations));
   const environment = {
-    ...{ inputs: kernel.inputs, owned, monitor, watchdog, observer },
+    ...{ inputs: kernel.inputs, owned, monitor, watchdog, observer, noise },
     ...{ grid: workgroup.grid, waitingAt: workgroup.waitingAt, exchange: workgroup.subgroups.exchange },
     ...{ savedFloats: saved.f32, savedSigned: saved.i32, savedUnsigned: saved.u32 },
   };
@@ -95,6 +98,7 @@ function translate(options: KernelOptions, splits: boolean): Regions & { program
     watch,
     isWritten,
     splits,
+    rough: options.noise !== undefined,
     waits: splits || waits(module, entry.node),
   });
   const subgroupValues: Span[] = [];

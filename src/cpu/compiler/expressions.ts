@@ -8,6 +8,7 @@ import { call } from "./calls.ts";
 import type { Atom } from "./code.ts";
 import { binary, unary } from "./operators.ts";
 import { element, elementType, indexed, namedMember, type Place } from "./places.ts";
+import { reportPostponed } from "./postponed.ts";
 import type { Program } from "./program.ts";
 import {
   concrete,
@@ -73,6 +74,7 @@ export function operand(program: Program, expression: Expression): Operand {
     case "ref": {
       const declaration = program.module.names.targets.get(expression.ident);
       if (!declaration) program.fail(expression, `Nothing is named \`${expression.ident.originalName}\`.`);
+      reportPostponed(program, declaration);
       return program.locals.get(declaration) ?? declared(program, declaration, expression);
     }
     case "type":
@@ -143,8 +145,8 @@ function index(program: Program, expression: Of<"component-expression">): Operan
   }
   const position = evaluate(program, access);
   const [lane] = integers(program, position, 1, access);
-  const origin = program.marks.get(lane);
-  if (origin !== undefined) program.sites.accesses.all[origin].atomic!.indexes = true;
+  const origin = program.atomicBehind(lane);
+  if (origin) origin.indexes = true;
   const unit = type.kind === "array" ? "element" : type.kind === "vector" ? "component" : "column";
   const signed = position.type.kind === "scalar" && position.type.scalar === "i32";
   const within = (place: Place): Place =>

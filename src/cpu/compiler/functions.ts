@@ -110,8 +110,8 @@ function compileRoutine(program: Program, node: FunctionNode, values: Value[], c
     return { type, lanes: [], place: { ...place, base, offset: 0, guards, end: place.end && parameter("u32") } };
   });
 
-  const { target, size, wanted } = program;
-  Object.assign(program, { target: { start: size, routine: true }, wanted: undefined });
+  const { target, size, wanted, postponed } = program;
+  Object.assign(program, { target: { start: size, routine: true }, wanted: undefined, postponed: undefined });
   const code = program.capture(() => {
     const result = inlineFunction(program, node, formal, call);
     program.burnFuel(size, noLoop);
@@ -120,7 +120,7 @@ function compileRoutine(program: Program, node: FunctionNode, values: Value[], c
     routine.result = program.memories.allocate(result.type, call);
     store(program, routine.result, result, call);
   });
-  Object.assign(program, { target: { ...target, start: target.start + program.size - size }, wanted });
+  Object.assign(program, { target: { ...target, start: target.start + program.size - size }, wanted, postponed });
   return { ...routine, body: print(code) };
 }
 

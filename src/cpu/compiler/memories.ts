@@ -24,6 +24,8 @@ export interface Memory {
   watched?: boolean;
   /** The first kind of atomic operation seen on it whose order does not matter. */
   accumulation?: string;
+  /** The mark of a register that was stored in it, which loads take on. */
+  mark?: number;
 }
 
 /** Gives out a program's memory. With no recursion in WGSL, all of it has a fixed address. */

@@ -1,9 +1,10 @@
-import type { Span } from "../../source/span.ts";
 import type { Node } from "../../wgsl/syntax.ts";
 import { commonType, isAbstract, type ScalarKind, scalarType } from "../../wgsl/type-rules.ts";
 import type { Type } from "../../wgsl/types.ts";
+import { Fate } from "../runtime/monitor.ts";
 import { isFloatKind, narrow, operate, sumOfProducts } from "./arithmetic.ts";
-import { type Atom, literalValue } from "./code.ts";
+import type { Atom } from "./code.ts";
+import { watchFate, watchNumbers } from "./floats.ts";
 import type { Program } from "./program.ts";
 import {
   computed,
@@ -65,6 +66,7 @@ export function binary(program: Program, expression: Binary, left: Value, right:
     : times(laneKinds(type)!.length, (lane) => operate(operator, scalar, laneAt(a, lane), laneAt(b, lane)));
   const result = computed(program, type, lanes);
   const converted = [a, b].map((given, k) => ({ type: withScalar([left, right][k].type, scalar), lanes: given }));
+  watchFate(program, comparisons.has(operator) ? converted : operator === "/" ? [converted[1]] : [], Fate.absorbed);
   watchNumbers(program, expression, operator, converted, result);
   return result;
 }
@@ -74,30 +76,6 @@ export function commonScalar(operands: Value[]): ScalarKind | undefined {
   const scalars = operands.map(({ type }): Type | undefined => scalarOf(type) && scalarType(scalarOf(type)!));
   const common = scalars.reduce((a, b) => a && b && commonType(a, b));
   return common && scalarOf(common);
-}
-
-/** Tells the monitor of a result that is not finite, or of operands for which `undefinedIf` holds. */
-export function watchNumbers(
-  program: Program,
-  span: Span,
-  name: string,
-  operands: Value[],
-  result: Value,
-  undefinedIf?: string,
-): void {
-  if (!program.options.watch.numbers || !isFloatKind(scalarOf(result.type))) return;
-  const lanes = operands.flatMap((operand) => operand.lanes);
-  const literals = lanes.map(literalValue);
-  const site = { span, name, operands: operands.map(({ type }) => type), literals, result: result.type };
-  const id = program.sites.operations.add(span, literals.join(), site);
-  // Doubles do not overflow on a sum of f32 values, so one test serves all lanes.
-  const sum = result.lanes.join("+");
-  const worst = result.lanes.length === 1 ? sum : result.lanes.map((lane) => `abs(${lane})`).join("+");
-  const computedLanes = lanes.filter((_, k) => literals[k] === undefined);
-  program.report(
-    `(${sum})*0!==0${undefinedIf ? `||${undefinedIf}` : ""}`,
-    `notFinite(${[id, worst, ...computedLanes].join()})`,
-  );
 }
 
 const comparisons = new Set(["==", "!=", "<", "<=", ">", ">="]);

@@ -9,10 +9,10 @@ import { typeToString } from "../../wgsl/type-rules.ts";
 import type { Type } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
 import type { Wait } from "../runtime/workgroup.ts";
-import { type Atom, Emitter } from "./code.ts";
+import { type Atom, Emitter, registerPattern } from "./code.ts";
 import { Memories } from "./memories.ts";
 import type { Stored } from "./places.ts";
-import { Sites } from "./sites.ts";
+import { type AtomicUse, Sites } from "./sites.ts";
 import type { Operand } from "./value.ts";
 
 export interface ProgramOptions {
@@ -20,6 +20,8 @@ export interface ProgramOptions {
   overrides: OverrideValues;
   /** Which of the monitor's hooks the code calls. */
   watch: { bounds: boolean; numbers: boolean; accesses(variable: Variable): boolean };
+  /** Whether float operations add errors from `noise`. */
+  rough?: boolean;
   /** Whether the code may wait, so that each invocation of a workgroup needs private memory of its own. */
   waits: boolean;
   /** Whether to wait now and then for no other reason than to keep each JavaScript function short. */
@@ -54,6 +56,12 @@ export class Program extends Emitter {
   target = { start: 0, routine: false };
   /** While this is false at run time, the value being computed will be dropped by a `select`. */
   wanted: string | undefined;
+  /** Takes the reports while the value of a `let` that only `select`s use is computed. */
+  postponed: Postponed | undefined;
+  /** The reports that wait for a use of such a `let`. */
+  readonly waiting = new Map<Declaration, Postponed["reports"]>();
+  /** The site of the atomic operation whose result decides whether the present statement runs. */
+  decidedBy: number | undefined;
   private readonly layouts: Layouts;
 
   constructor(readonly options: ProgramOptions) {
@@ -84,7 +92,30 @@ export class Program extends Emitter {
 
   /** Calls a hook of the monitor if `condition` holds and the value at hand is used. */
   report(condition: string, call: string): void {
-    this.emit(`if(${this.wanted ? `(${condition})&&${this.wanted}` : condition})monitor.${call};`);
+    const test = this.wanted ? `(${condition})&&${this.wanted}` : condition;
+    if (!this.postponed) return this.emit(`if(${test})monitor.${call};`);
+    const { registers, reports } = this.postponed;
+    const due = this.register("bool");
+    let saves = `${due}=true;`;
+    const later = call.replace(registerPattern, (register) => {
+      const copy = this.name(register[0]);
+      registers.push(copy);
+      saves += `${copy}=${register};`;
+      return copy;
+    });
+    registers.push(due);
+    reports.push({ due, call: later });
+    this.emit(`if(${test}){${saves}}`);
+  }
+
+  emitIfWanted(code: string): void {
+    this.emit(this.wanted ? `if(${this.wanted})${code}` : code);
+  }
+
+  /** The atomic operation from whose result a register's value is computed. */
+  atomicBehind(register: Atom): AtomicUse | undefined {
+    const site = this.marks.get(register);
+    return site === undefined ? undefined : this.sites.accesses.all[site].atomic;
   }
 
   wait(wait: Wait): void {
@@ -101,6 +132,12 @@ export class Program extends Emitter {
     this.wait({ kind: "join" });
     this.target.start = this.size;
   }
+}
+
+export interface Postponed {
+  /** Those that keep the reports' arguments, and their `due`s. */
+  registers: Atom[];
+  reports: { due: Atom; call: string }[];
 }
 
 export interface Routine {

@@ -3,6 +3,9 @@ import type { Expression, FunctionNode } from "../../wgsl/syntax.ts";
 import type { Type } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
 
+/** Shadow memory has 15 bits for one. */
+export const maxAccessSites = 2 ** 15;
+
 /** The places in the source that compiled code names by number when it calls the monitor. */
 export class Sites {
   readonly accesses = new Table<AccessSite>();
@@ -32,8 +35,16 @@ export interface AtomicUse {
   observed: boolean;
   /** An index is computed from that value. */
   indexes?: boolean;
+  /** Something computed from that value is stored. */
+  stored?: boolean;
+  /** Operations of one family give the same result in any order. */
+  family?: string;
+  /** Its address is computed, so it is one of many atomics. */
+  chosen: boolean;
   /** The site of the atomic operation from whose result its own operand is computed. */
   operandFrom?: number;
+  /** The site of the one whose result decides whether it runs. */
+  decidedBy?: number;
 }
 
 /** An index or texel coordinate that may be out of bounds. */

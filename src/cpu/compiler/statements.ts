@@ -12,6 +12,7 @@ import { call } from "./calls.ts";
 import { condition, evaluate, evaluateAs, operand, reference, swizzle } from "./expressions.ts";
 import { type Binary, binary } from "./operators.ts";
 import { element, heldIn, type Place, type Stored } from "./places.ts";
+import { postponing } from "./postponed.ts";
 import type { Program } from "./program.ts";
 import { computed, concrete, constantValue, convert, integers, laneKinds, type Value, vectorOf } from "./value.ts";
 
@@ -39,7 +40,8 @@ function statement(program: Program, node: Statement, exits: Exits): void {
     case "block":
       return node.body.forEach((inner) => statement(program, inner, exits));
     case "let": {
-      const value = initialValue(program, node, node.init ?? program.fail(node, "A `let` needs a value."));
+      const init = node.init ?? program.fail(node, "A `let` needs a value.");
+      const value = postponing(program, node.name.decl.ident, init, () => initialValue(program, node, init));
       // It is no constant, even if its value is known: `let a = 1u; a / 0u` is valid.
       return void program.locals.set(
         node.name.decl.ident,
@@ -61,11 +63,15 @@ function statement(program: Program, node: Statement, exits: Exits): void {
       const test = condition(program, node.condition);
       if (test === "true") return statement(program, node.body, exits);
       if (test === "false") return otherwise && statement(program, otherwise, exits);
-      return program.branch(
+      const { decidedBy } = program;
+      program.decidedBy = program.marks.get(test) ?? decidedBy;
+      program.branch(
         test,
         () => statement(program, node.body, exits),
         otherwise && (() => statement(program, otherwise, exits)),
       );
+      program.decidedBy = decidedBy;
+      return;
     }
     case "switch":
       return choose(program, node, exits);

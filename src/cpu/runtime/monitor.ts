@@ -6,4 +6,16 @@ export interface Monitor {
   outsideTexture(site: number, texture: Texture, x: number, y: number, z: number, level: number, sample: number): void;
   /** For a vector or matrix, `result` is the sum of its components' magnitudes. */
   notFinite?(site: number, result: number, ...operands: number[]): void;
+  /** A NaN or an infinity has come to the end of its way. `value` is as `result` above. */
+  meets?(fate: Fate, value: number): void;
 }
+
+export const Fate = {
+  /** A `select` chose the other side. */
+  dropped: 0,
+  /** It went into an operation that can make a finite value of it, such as `min`, a comparison or a division. */
+  absorbed: 1,
+  /** It was stored for others to see, or made into an integer. */
+  kept: 2,
+} as const;
+export type Fate = (typeof Fate)[keyof typeof Fate];

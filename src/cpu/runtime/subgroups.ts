@@ -1,4 +1,5 @@
 // Subgroup and quad operations. A subgroup is a run of invocations in the order of `local_invocation_index`.
+import { isFloat } from "../../data/scalars.ts";
 import type { Scalar } from "../../wgsl/data-type.ts";
 import { f16round } from "./library.ts";
 
@@ -92,6 +93,11 @@ export const subgroupOperations: Record<string, Operation> = {
   quadSwapDiagonal: shuffle((id) => id ^ 3),
 };
 
+/** Such an operation leaves the size of its largest term in `operandSlot`, which tells whether it overflowed. */
+export function roundsFloats(name: string, scalar: Scalar): boolean {
+  return isFloat(scalar) && /Add|Mul/.test(name);
+}
+
 /** Where the invocations of a workgroup leave operands and find results. */
 export class Subgroups {
   readonly exchange: Float64Array;
@@ -112,6 +118,7 @@ export class Subgroups {
   ): void {
     if (this.values.length !== size) [this.values, this.operands] = [new Float64Array(size), new Float64Array(size)];
     const { exchange, values, operands, results } = this;
+    const rounds = roundsFloats(name, scalar);
     for (let first = 0; first < this.invocations; first += size) {
       const active: number[] = [];
       for (let lane = 0; lane < size && first + lane < this.invocations; lane++)
@@ -120,11 +127,14 @@ export class Subgroups {
       const slot = (lane: number): number => (first + lane) * slotsPerInvocation;
       values.fill(0);
       for (const lane of active) operands[lane] = exchange[slot(lane) + operandSlot];
+      let largest = 0;
       for (let component = 0; component < width; component++) {
         for (const lane of active) values[lane] = exchange[slot(lane) + component];
         subgroupOperations[name]({ scalar, component, active, values, operands }, results);
         for (const lane of active) exchange[slot(lane) + component] = results[lane];
+        if (rounds) for (const lane of active) largest = Math.max(largest, Math.abs(values[lane]));
       }
+      if (rounds) for (const lane of active) exchange[slot(lane) + operandSlot] = largest;
     }
   }
 }

@@ -2,7 +2,9 @@
 import type { Scalar } from "../../../wgsl/data-type.ts";
 import { accessSite, byteOffset, cell, guarded } from "../access.ts";
 import type { Atom } from "../code.ts";
+import type { Memory } from "../memories.ts";
 import type { Stored } from "../places.ts";
+import type { Program } from "../program.ts";
 import { computed, convert, laneKinds, nothing, scalarOf, times } from "../value.ts";
 import type { Builtin, BuiltinCall } from "./builtins.ts";
 
@@ -26,7 +28,7 @@ function atomic(operation: Operation): Builtin {
     guarded(program, place, operation.update !== undefined, node, () => {
       const word = cell(program, place.memory, place, scalar);
       program.assign(old, word);
-      watch(call, place, operation, old);
+      watch(call, place, operation, old, operands[0]);
       if (operation.update) program.emit(`${word}=${operation.update(old, ...operands)};`);
     });
     if (type.kind === "void") return nothing;
@@ -65,10 +67,11 @@ function target({ values, mismatch }: BuiltinCall, operands: number): Stored {
  * which never conflict with each other, and all others are like writes.
  */
 function watch(
-  { program, node, name, values, used }: BuiltinCall,
+  { program, node, name, used }: BuiltinCall,
   place: Stored,
   { update, family }: Operation,
   old?: Atom,
+  operand?: Atom,
 ): void {
   const { memory } = place;
   if (!memory.watched) return;
@@ -76,12 +79,26 @@ function watch(
     span: node,
     writes: update !== undefined,
     size: 4,
-    atomic: { name, pointer: node.arguments[0], observed: used, operandFrom: program.marks.get(values[1]?.lanes[0]) },
+    atomic: {
+      ...{ name, family, pointer: node.arguments[0], observed: used, chosen: place.base !== "0" },
+      ...{ operandFrom: program.marks.get(operand!), decidedBy: program.decidedBy },
+    },
   });
-  if (old && used) program.marks.set(old, site);
-  const commutes = !used && family !== undefined && (memory.accumulation ??= family) === family;
+  const origin = program.atomicBehind(operand!);
+  if (origin) origin.stored = true;
+  if (old && used) program.mark(old, site);
+  const kind = update ? (used ? undefined : family) : accumulates(program, memory) ? undefined : "load";
+  const commutes = kind !== undefined && (memory.accumulation ??= kind) === kind;
   const [shadow, access] = [program.memories.view(memory, "shadow"), `${byteOffset(memory, place)},${site}`];
-  program.emit(commutes ? `${shadow}.read(${access});` : `if(${shadow}.write(${access}))${shadow}.raced(false);`);
+  const same = name === "atomicStore" || (name === "atomicExchange" && !used) ? `${old}===${operand}` : "false";
+  program.emit(commutes ? `${shadow}.read(${access});` : `if(${shadow}.write(${access}))${shadow}.raced(${same});`);
+}
+
+/** Whether any function does more to the variable's atomics than load and store them. */
+function accumulates({ module }: Program, { variable }: Memory): boolean {
+  return [...module.functions.values()].some(({ sites }) =>
+    sites.some(({ atomic, kind, root }) => atomic && kind === "update" && module.variables.get(root) === variable),
+  );
 }
 
 const combining = (family: string, update: Operation["update"]): Builtin => atomic({ operands: 1, family, update });

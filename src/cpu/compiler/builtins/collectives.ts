@@ -1,11 +1,13 @@
 // The built-in functions at which invocations wait for each other.
 import { concretize } from "../../../wgsl/type-rules.ts";
 import type { Scalar } from "../../../wgsl/data-type.ts";
-import { operandSlot, slotsPerInvocation, subgroupOperations } from "../../runtime/subgroups.ts";
+import { Fate } from "../../runtime/monitor.ts";
+import { operandSlot, roundsFloats, slotsPerInvocation, subgroupOperations } from "../../runtime/subgroups.ts";
 import type { Space } from "../../runtime/workgroup.ts";
 import { load } from "../access.ts";
 import { cast, narrow } from "../arithmetic.ts";
-import { computed, concrete, laneKinds, nothing, scalarOf } from "../value.ts";
+import { roughen, watchFate, watchNumbers } from "../floats.ts";
+import { computed, concrete, laneKinds, nothing, scalarOf, vectorOf } from "../value.ts";
 import type { Builtin, BuiltinCall } from "./builtins.ts";
 
 export function isCollective(name: string): boolean {
@@ -29,8 +31,13 @@ const subgroupOperation: Builtin = (call) => {
   const { program, node, name } = call;
   inDispatch(call);
   const type = concretize(call.resolve());
-  const [value, selector] = call.values.map((given) => concrete(program, given, node));
+  const [given, selector] = call.values.map((argument) => concrete(program, argument, node));
+  const value = given && computed(program, given.type, given.lanes);
+  if (value) watchFate(program, [value], /Min|Max/.test(name) ? Fate.absorbed : Fate.kept);
   const scalar = (value ? scalarOf(value.type) : "bool") as Scalar;
+  const rounds = roundsFloats(name, scalar);
+  // The error of a sum is in proportion to its terms.
+  if (rounds) roughen(program, value, "sum");
   const slot = (k: number): string => `exchange[local*${slotsPerInvocation}+${k}]`;
   value?.lanes.forEach((lane, k) =>
     program.emit(`${slot(k)}=${scalar === "bool" ? cast(lane, "bool", "u32") : lane};`),
@@ -40,11 +47,14 @@ const subgroupOperation: Builtin = (call) => {
   if (operand) program.emit(`${slot(operandSlot)}=${operand};`);
   const kinds = laneKinds(type)!;
   program.wait({ kind: "subgroup", name, scalar, width: kinds.length, span: node });
-  return computed(
+  const result = computed(
     program,
     type,
     kinds.map((kind, k) => (kind === "bool" ? `${slot(k)}!==0` : narrow(kind, slot(k)))),
   );
+  if (rounds) watchNumbers(program, node, name, [computed(program, vectorOf(1, scalar), [slot(operandSlot)])], result);
+  program.mark(result.lanes[0], program.marks.get(value?.lanes[0]));
+  return result;
 };
 
 export const collectives: Record<string, Builtin> = {

@@ -2,7 +2,7 @@
 import type { ScalarKind } from "../../../wgsl/type-rules.ts";
 import { narrow, sumOfProducts } from "../arithmetic.ts";
 import type { Atom } from "../code.ts";
-import { watchNumbers } from "../operators.ts";
+import { watchNumbers } from "../floats.ts";
 import { computed, scalarOf, times } from "../value.ts";
 import type { Builtin } from "./builtins.ts";
 import { argumentsAs } from "./numeric.ts";

@@ -2,6 +2,7 @@ import { Effects } from "../../../language/effects.ts";
 import { type Call, calleeName, type Expression, referenceOf } from "../../../wgsl/syntax.ts";
 import { forEachNode } from "../../../wgsl/walk.ts";
 import { evaluate } from "../expressions.ts";
+import { watchDropped } from "../floats.ts";
 import type { Program } from "../program.ts";
 import { computed, laneAt, scalarOf, type Value } from "../value.ts";
 import type { Builtin } from "./builtins.ts";
@@ -14,10 +15,17 @@ export const logic: Record<string, Builtin> = {
   select(call) {
     const type = call.resolve();
     const [no, yes, test] = argumentsAs(call, (k) => (k === 2 ? "bool" : scalarOf(type)!));
+    const tests = no.lanes.map((_, k) => laneAt(test.lanes, k));
+    watchDropped(call.program, no, tests);
+    watchDropped(
+      call.program,
+      yes,
+      tests.map((lane) => `!${lane}`),
+    );
     return computed(
       call.program,
       type,
-      no.lanes.map((lane, k) => `${laneAt(test.lanes, k)}?${yes.lanes[k]}:${lane}`),
+      no.lanes.map((lane, k) => `${tests[k]}?${yes.lanes[k]}:${lane}`),
     );
   },
 };
@@ -42,7 +50,7 @@ export function selectArguments(program: Program, node: Call): Value[] {
   return [...sides, test];
 }
 
-function hasEffects({ module }: Program, expression: Expression): boolean {
+export function hasEffects({ module }: Program, expression: Expression): boolean {
   let found = false;
   forEachNode(expression, (node) => {
     if (node.kind !== "call-expression") return;

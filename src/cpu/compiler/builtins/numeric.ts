@@ -1,9 +1,10 @@
 // The built-in functions that work on each component by itself.
 import type { ScalarKind } from "../../../wgsl/type-rules.ts";
 import type { Type } from "../../../wgsl/types.ts";
+import { Fate } from "../../runtime/monitor.ts";
 import { isFloatKind, narrow } from "../arithmetic.ts";
 import type { Atom } from "../code.ts";
-import { watchNumbers } from "../operators.ts";
+import { watchFate, watchNumbers } from "../floats.ts";
 import { computed, laneAt, laneKinds, lanesAs, scalarOf, times, type Value, withScalar } from "../value.ts";
 import type { Builtin, BuiltinCall } from "./builtins.ts";
 
@@ -18,6 +19,9 @@ interface Options {
   undefinedIf?: Formula;
 }
 
+/** These can give a finite result for an operand that is not. */
+const absorbing = /^(min|max|clamp|saturate|sign|step|smoothstep|exp2?|pow|tanh|atan2?|inverseSqrt)$/;
+
 function lanewise(formula: Formula, { exact, parameters, undefinedIf }: Options = {}): Builtin {
   return (call) => {
     const { program, node, name } = call;
@@ -30,6 +34,7 @@ function lanewise(formula: Formula, { exact, parameters, undefinedIf }: Options 
       type,
       rows.map((row) => (exact ? formula(row, scalar) : narrow(scalar, formula(row, scalar)))),
     );
+    if (absorbing.test(name)) watchFate(program, operands, Fate.absorbed);
     const outside = undefinedIf && rows.map((row) => undefinedIf(row, scalar)).join("||");
     if (!exact) watchNumbers(program, node, name, operands, result, outside);
     return result;

@@ -2,10 +2,12 @@
 import type { Call } from "../../../wgsl/syntax.ts";
 import type { ScalarKind } from "../../../wgsl/type-rules.ts";
 import type { Type } from "../../../wgsl/types.ts";
+import { Fate } from "../../runtime/monitor.ts";
 import { narrow } from "../arithmetic.ts";
 import type { Atom } from "../code.ts";
+import { watchFate, watchNumbers } from "../floats.ts";
 import type { Program } from "../program.ts";
-import { computed, concrete, laneKinds, lanesAs, scalarOf, times } from "../value.ts";
+import { computed, concrete, laneKinds, lanesAs, scalarOf, times, vectorOf } from "../value.ts";
 import type { Builtin } from "./builtins.ts";
 import { argumentsAs } from "./numeric.ts";
 
@@ -27,8 +29,19 @@ function field(word: Atom, k: number, count: number, signed: boolean): string {
 function pack(scalar: ScalarKind, encode: (lane: Atom) => string): Builtin {
   return (call) => {
     const type = call.resolve();
-    const [{ lanes }] = argumentsAs(call, () => scalar);
-    return computed(call.program, type, [narrow("u32", joined(lanes.map(encode)))]);
+    const { program, node, name } = call;
+    const operands = argumentsAs(call, () => scalar);
+    let [value] = operands;
+    if (name === "pack2x16float") {
+      value = computed(
+        program,
+        vectorOf(2, "f16"),
+        value.lanes.map((lane) => narrow("f16", lane)),
+      );
+      watchNumbers(program, node, name, operands, value);
+    }
+    watchFate(program, [value], Fate.kept);
+    return computed(program, type, [narrow("u32", joined(value.lanes.map(encode)))]);
   };
 }
 
@@ -70,6 +83,7 @@ export const packing: Record<string, Builtin> = {
     const { length } = laneKinds(type)!;
     if (lanes.length * (from === "f16" ? 1 : 2) !== length * (to === "f16" ? 1 : 2)) return mismatch();
     if (from === to) return { type, lanes };
+    watchFate(program, [given], Fate.kept);
     const words =
       from === "f16"
         ? times(lanes.length / 2, (k) => `(${joined(lanes.slice(2 * k, 2 * k + 2).map((lane) => `toHalf(${lane})`))})`)
@@ -82,7 +96,7 @@ export const packing: Record<string, Builtin> = {
   },
   dot4I8Packed: packedDot(true),
   dot4U8Packed: packedDot(false),
-  pack2x16float: pack("f32", (lane) => `toHalf(f16round(${lane}))`),
+  pack2x16float: pack("f32", (lane) => `toHalf(${lane})`),
   pack2x16snorm: packNormalized(-1, 32767),
   pack2x16unorm: packNormalized(0, 65535),
   pack4x8snorm: packNormalized(-1, 127),

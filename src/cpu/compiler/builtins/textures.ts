@@ -1,10 +1,12 @@
 import type { ScalarKind } from "../../../wgsl/type-rules.ts";
 import { u32Type } from "../../../wgsl/type-rules.ts";
 import type { TextureType } from "../../../wgsl/types.ts";
+import { Fate } from "../../runtime/monitor.ts";
 import { texelCell } from "../../runtime/texture.ts";
 import { accessSite } from "../access.ts";
 import { narrow } from "../arithmetic.ts";
 import type { Atom } from "../code.ts";
+import { roughen, watchFate } from "../floats.ts";
 import type { Memory } from "../memories.ts";
 import type { Stored } from "../places.ts";
 import { computed, convert, integers, nothing, scalarOf, times, type Value, vectorOf } from "../value.ts";
@@ -130,11 +132,13 @@ function sampling(rest: (given: Arguments) => [method: string, ...Atom[]], first
       `${sampler}.aim(${given.texture},${given.is("cube")},${[u, v, w, layer, x, y, z].join()}).${method}(${last.join()});`,
     );
     const size = given.is("depth") && !name.startsWith("textureGather") ? 1 : 4;
-    return computed(
+    const result = computed(
       program,
       vectorOf(size, given.scalar),
       times(size, (k) => narrow(given.scalar, `${sampler}.result[${k}]`)),
     );
+    roughen(program, result, "filtering");
+    return result;
   };
 }
 
@@ -172,7 +176,7 @@ export const textures: Record<string, Builtin> = {
       [...coordinates, ...(given.is("multisampled") ? ["0", last] : [last, "0"])],
       false,
       (texel, site) => {
-        if (site) program.emit(`${program.memories.view(memory, "shadow")}.read(${site});`);
+        if (site) program.emitIfWanted(`${program.memories.view(memory, "shadow")}.read(${site});`);
         result.lanes.forEach((lane, k) => program.assign(lane, `${texture}.channel(${texel},${k})`));
       },
     );
@@ -184,6 +188,7 @@ export const textures: Record<string, Builtin> = {
     const given = new Arguments(call);
     const coordinates = given.texel();
     const lanes = given.numbers(4, given.scalar);
+    watchFate(program, [{ type: vectorOf(4, given.scalar), lanes }], Fate.kept);
     atTexel(call, given, [...coordinates, "0", "0"], true, (texel, site) => {
       const changed = program.define("bool", `${given.texture}.store(${texel},${lanes.join()})`);
       const shadow = site && program.memories.view(given.memory, "shadow");

@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { cpuLauncher, dawnLauncher } from "../../src/lab/hosts/launchers.ts";
+import { defaultSettings, Lab } from "../../src/lab/lab.ts";
+import { Shader } from "../../src/lab/shader.ts";
+import { brief, bundles, useLab } from "../harness/lab.ts";
+
+const given = "//@ x = random(256, 0.1, 1)\n//@ y = zeros(256)\n//@ run main threads 256";
+
+function kernel(body: string, { type = "f32", directives = given } = {}) {
+  return `
+    @group(0) @binding(0) var<storage> x: array<f32>;
+    @group(0) @binding(1) var<storage, read_write> y: array<${type}>;
+    @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+      let g = id.x;
+      if (g >= arrayLength(&y)) { return; }
+      var v = x[g];
+      ${body}
+    }
+    ${directives}`;
+}
+
+/** `meddle` comes between the GPU's run and the checks. */
+async function verified(lab, text: string, { meddle = (result) => result, timeout = 20_000 } = {}) {
+  const shader = new Shader("test.wgsl", text);
+  const result = await lab.run(shader, shader.cases.all[0]);
+  assert.equal(result.engine, "native");
+  meddle(result);
+  await lab.verify(result, { timeout });
+  result.release();
+  return { result, found: brief(shader, result.diagnostics), message: result.diagnostics[0]?.message };
+}
+
+/** As a driver with a fault would have left `y`. */
+function spoiling(spoil: (y: Float32Array) => unknown) {
+  return ({ data }) => {
+    const bytes = data.bytes.bind(data);
+    data.bytes = async (...range) => {
+      const copy = new Uint8Array(await bytes(...range));
+      spoil(new Float32Array(copy.buffer));
+      return copy;
+    };
+  };
+}
+
+describe("the checks after a GPU's run", () => {
+  const lab = useLab();
+  const chaos = "for (var k = 0; k < 200; k++) { v = 0.97 * sin(3.14159 * v); } y[g] = v;";
+
+  it("say what they covered when they find nothing", async () => {
+    const { result, found } = await verified(lab, kernel("y[g] = exp(v) / tan(v);"));
+    assert.deepEqual(found, []);
+    assert.equal(result.checks.coverage.statement, "Checked all 4 workgroups (256 invocations).");
+  });
+
+  it("fail a case with a race", async () => {
+    const { result, found } = await verified(lab, kernel("y[g] = y[g ^ 1] + v;"));
+    assert.deepEqual(found, ["error race: y[g]"]);
+    assert.equal(result.ok, false);
+  });
+
+  it("cover the start and the end of a job that is too large", async () => {
+    const directives = "//@ x = random(4000000)\n//@ y = zeros(4000000)\n//@ run main threads 4000000";
+    const text = kernel("for (var k = 0; k < 20; k++) { v = v / 2 + 0.1; } y[g + 1] = v;", { directives });
+    const { result, found } = await verified(lab, text, { timeout: 100 });
+    assert.deepEqual(found, ["warning out-of-bounds: y[g + 1]"]);
+    assert.match(result.checks.coverage.statement, /^Checked the first [\d,]+ and the last [\d,]+ of the 62,500 work/);
+  });
+
+  for (const scale of ["1e-6", "1", "1e6"]) {
+    it(`report one wrong value among values of about ${scale}`, async () => {
+      const meddle = spoiling((y) => (y[7] *= 1.05));
+      const { found, message } = await verified(lab, kernel(`y[g] = sqrt(v) * ${scale};`), { meddle });
+      assert.deepEqual(found, ["warning mismatch: y"]);
+      assert.match(message, /^`y\[7\]` is \S+ on .+, but \S+ on the CPU\. Rounding does not explain it/);
+    });
+  }
+
+  it("report a NaN that only the GPU has", async () => {
+    const { found } = await verified(lab, kernel("y[g] = v;"), { meddle: spoiling((y) => (y[0] = NaN)) });
+    assert.deepEqual(found, ["warning mismatch: y"]);
+  });
+
+  it("pass over floats that are stored as their bits", async () => {
+    const { found } = await verified(lab, kernel("y[g] = bitcast<u32>(exp(v));", { type: "u32" }));
+    assert.deepEqual(found, []);
+  });
+
+  it("pass over slots that were handed out in another order", async () => {
+    const text = `${kernel("y[atomicAdd(&n, 1)] = v;")}
+      @group(0) @binding(2) var<storage, read_write> n: atomic<u32>;
+      //@ n = 0`;
+    const { found } = await verified(lab, text, { meddle: spoiling((y) => y.reverse()) });
+    assert.deepEqual(found, ["info order-dependent: atomicAdd(&n, 1)"]);
+  });
+
+  for (const [inputs, directives] of Object.entries({ given, guessed: "" })) {
+    it(`take chaos for information, with ${inputs} inputs`, async () => {
+      const { found, message } = await verified(lab, kernel(chaos, { directives }));
+      assert.deepEqual(found, ["info mismatch: y"]);
+      assert.match(message, /magnifies rounding errors/);
+    });
+  }
+
+  it("leave a good result good if it cannot be read", async () => {
+    const meddle = ({ data }) => (data.bytes = () => Promise.reject(new Error("The device is gone.")));
+    const { result, message } = await verified(lab, kernel("y[g] = v;"), { meddle });
+    assert.ok(result.ok);
+    assert.match(message, /not compared with the CPU's\. The device is gone/);
+  });
+
+  it("leave a good result good if the CPU engine does not start", async () => {
+    const launchers = {
+      compiler: dawnLauncher(bundles, "compiler"),
+      native: dawnLauncher(bundles, "gpu"),
+      cpu: cpuLauncher(import.meta.dirname),
+    };
+    const broken = new Lab(launchers, () => defaultSettings);
+    const { result, message } = await verified(broken, kernel("y[g] = v;")).finally(() => broken.close());
+    assert.ok(result.ok);
+    assert.deepEqual(
+      result.diagnostics.map(({ severity }) => severity),
+      ["info"],
+    );
+    assert.match(message, /The checks did not finish/);
+  });
+});
