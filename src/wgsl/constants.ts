@@ -28,6 +28,8 @@ export class Constants {
 
   /** The value of a numeric or boolean scalar. */
   number(expression: Expression | undefined): number | undefined {
+    // Nearly every attribute and count is a plain number.
+    if (expression?.kind === "literal" && /^\d{1,9}[iu]?$/.test(expression.value)) return parseInt(expression.value);
     const value = expression && this.evaluate(expression);
     return value?.kind === "scalar" ? Number(value.value) : undefined;
   }

@@ -107,13 +107,14 @@ export class EntryPoint {
   }
 
   builtinInputs(): BuiltinInput[] {
-    return this.node.params.flatMap((node) => {
+    return this.node.params.flatMap((node): BuiltinInput | BuiltinInput[] => {
       const parameter = node.name.decl.ident;
+      const own = builtinOf(node);
+      if (own) return { builtin: own, parameter };
       const type = this.module.types.ofDeclaration(parameter);
-      const holders = type.kind === "struct" ? (type.structElem?.members ?? []) : [node];
-      return holders.flatMap((holder) => {
-        const builtin = builtinOf(holder);
-        return builtin ? { builtin, parameter, member: holder.kind === "member" ? holder.name.name : undefined } : [];
+      return ((type.kind === "struct" && type.structElem?.members) || []).flatMap((member) => {
+        const builtin = builtinOf(member);
+        return builtin ? { builtin, parameter, member: member.name.name } : [];
       });
     });
   }

@@ -21,7 +21,7 @@ function parseAsIs(text: string): Syntax {
   try {
     const tree = wesl.parseSrcModule({ src: text, modulePath: "package", debugFilePath: "" }, { keepComments: false });
     const nodes = tree.moduleElem.decls as Node[];
-    nodes.forEach(mendPrecedence);
+    mendPrecedence(nodes);
     return { nodes, errors: tree.diagnostics };
   } catch (thrown) {
     if (!(thrown instanceof wesl.WeslParseError)) throw thrown;

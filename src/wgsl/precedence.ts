@@ -8,12 +8,12 @@ const levels = ["|| &&", "== != < <= > >=", "<< >>", "+ -", "* / %"];
 const precedence = new Map(levels.flatMap((level, rank) => level.split(" ").map((operator) => [operator, rank])));
 
 /** wesl ends a right operand too soon where three levels meet: it reads `i < a * b + c` as `(i < a * b) + c`. */
-export function mendPrecedence(root: Node): void {
+export function mendPrecedence(roots: readonly Node[]): void {
   const binaries: Binary[] = [];
-  const pending = [root];
+  const pending = [...roots];
   const visit = (child: Node): void => void (child.kind !== "ref" && child.kind !== "literal" && pending.push(child));
   for (let node; (node = pending.pop());) {
-    if (node.kind === "binary-expression") binaries.push(node);
+    if (node.kind === "binary-expression" && node.left.kind === "binary-expression") binaries.push(node);
     forEachChild(node, visit);
   }
   binaries.reverse().forEach(rotate);

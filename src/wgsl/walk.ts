@@ -19,7 +19,8 @@ export function forEachChild(node: Node, visit: (child: Node) => void): void {
     case "call-expression":
       visit(node.function);
       node.templateArgs?.forEach(visit);
-      return node.arguments.forEach(visit);
+      for (const argument of node.arguments) visit(argument);
+      return;
     case "parenthesized-expression":
     case "unary-expression":
     case "expression":
@@ -54,7 +55,8 @@ export function forEachChild(node: Node, visit: (child: Node) => void): void {
       if (node.returnType) visit(node.returnType);
       return visit(node.body);
     case "block":
-      return node.body.forEach(visit);
+      for (const statement of node.body) visit(statement);
+      return;
     case "if":
       visit(node.condition);
       visit(node.body);
