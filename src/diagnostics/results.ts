@@ -12,12 +12,13 @@ function describe(name: string, type: DataType, { wrong, length, first, worst }:
     const { path, scalar } = leafAt(type, index);
     return `\`${name}${path}\` is ${formatScalar(actual, scalar)}, expected ${formatScalar(expected, scalar)}`;
   };
-  const largest =
-    worst && Number.isFinite(worst.error)
-      ? ` The largest error is ${Number(worst.error.toPrecision(3))}, at \`${name}${leafAt(type, worst.index).path}\`.`
-      : "";
-  if (length === 1 && first.length === 1) return `${one(first[0])}.${largest.replace(/ largest|, at .*(?=\.$)/g, "")}`;
-  return `${count(wrong)} of ${plural(length, "element")} of \`${name}\` ${wrong === 1 ? "is" : "are"} wrong: ${first.map(one).join("; ")}${wrong > first.length ? "; …" : "."}${largest}`;
+  const error = worst && Number.isFinite(worst.error) ? Number(worst.error.toPrecision(3)) : undefined;
+  if (length === 1 && first.length === 1) return `${one(first[0])}.${error ? ` The error is ${error}.` : ""}`;
+  const listed = `${first.map(one).join("; ")}${wrong > first.length ? "; …" : "."}`;
+  const largest = error
+    ? `The largest error is ${error}, at \`${name}${leafAt(type, worst!.index).path}\`.`
+    : `The largest error is no number: ${one(worst!)}.`;
+  return `${count(wrong)} of ${plural(length, "element")} of \`${name}\` ${wrong === 1 ? "is" : "are"} wrong: ${listed} ${largest}`;
 }
 
 export function expectationFailed(

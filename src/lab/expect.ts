@@ -4,7 +4,7 @@ import { leafAt } from "../data/scalars.ts";
 import { collect, type Diagnostic } from "../diagnostics/diagnostic.ts";
 import { expectationFailed } from "../diagnostics/results.ts";
 import type { Expectation } from "../plan/expectations.ts";
-import type { DataResource } from "../plan/plan.ts";
+import type { DataResource, ResourceId } from "../plan/plan.ts";
 import { roundUp, type Scalar, scalarCount } from "../wgsl/data-type.ts";
 import type { Data } from "./result.ts";
 
@@ -19,12 +19,10 @@ export interface Verdict {
 /** Holds a finished job against its `expect` lines, and adds an error for each that fails. */
 export async function judge(data: Data, diagnostics: Diagnostic[]): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
-  for (const expectation of data.planned.expectations) {
-    const { resource, type, moment, needs, span, name, after, tolerance } = expectation;
-    const present = new Map(await Promise.all(needs.map(async (id) => [id, await data.bytes(id, moment)] as const)));
+  for await (const { expectation, bytes, present } of statesOf(data)) {
+    const { resource, type, span, name, after, tolerance } = expectation;
     const expected = collect(diagnostics, () => expectation.expected((id) => present.get(id)!));
     if (!expected) continue;
-    const bytes = await bytesOf(data, expectation);
     let wrong: Uint8Array | undefined;
     const comparison = compare(
       type,
@@ -39,6 +37,32 @@ export async function judge(data: Data, diagnostics: Diagnostic[]): Promise<Verd
     if (comparison.wrong > 0) diagnostics.push(expectationFailed(span, name, type, comparison, note));
   }
   return verdicts;
+}
+
+interface State {
+  expectation: Expectation;
+  bytes: Uint8Array;
+  /** The resources that it reads with `now`. */
+  present: Map<ResourceId, Uint8Array>;
+}
+
+/** What each expectation looks at. Small ones are asked for together, since each answer is a trip to the engine. */
+async function* statesOf(data: Data): AsyncGenerator<State> {
+  const fetch = async (expectation: Expectation): Promise<State> => {
+    const { needs, moment } = expectation;
+    const present = needs.map(async (id) => [id, await data.bytes(id, moment)] as const);
+    const [bytes, entries] = await Promise.all([bytesOf(data, expectation), Promise.all(present)]);
+    return { expectation, bytes, present: new Map(entries) };
+  };
+  let [pending, size]: [Promise<State>[], number] = [[], 0];
+  for (const expectation of data.planned.expectations) {
+    pending.push(fetch(expectation));
+    size += expectation.needs.reduce((sum, id) => sum + data.resource(id).type.size, expectation.type.size);
+    if (pending.length < 32 && size < 2 ** 22) continue;
+    yield* await Promise.all(pending);
+    [pending, size] = [[], 0];
+  }
+  yield* await Promise.all(pending);
 }
 
 /** Only the stretch that holds the part is fetched. Texels take up to 16 bytes, and engines read them whole. */

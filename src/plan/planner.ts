@@ -16,6 +16,7 @@ import { Inputs } from "./inputs.ts";
 import { givenOverrides, overrideValues } from "./overrides.ts";
 import type { Plan, ResourceId } from "./plan.ts";
 import type { Resources } from "./resources.ts";
+import type { Run } from "./runs.ts";
 import { Sharing } from "./sharing.ts";
 
 /** A plan, and what stays behind with the lab when it goes to an engine. */
@@ -91,8 +92,11 @@ function addSizingOverrides(module: Module, { directives }: Case, values: Map<st
 function addGuesses(lines: Line[], inputs: Inputs): { solution: Solution; guesses: Guess[] } {
   const { sharing } = inputs;
   const variables = neededVariables(lines, inputs);
-  const solution = guess(sharing.module, {
-    steps: lines.flatMap((line) => (line.kind === "run" ? line.run : [])),
+  // Guessing holds every step against every other, so a step that repeats is given only once.
+  const runs = lines.flatMap((line) => (line.kind === "run" ? line.run : []));
+  const distinct = new Map(runs.map((run) => [likeness(run), run]));
+  const solved = guess(sharing.module, {
+    steps: [...distinct.values()],
     variables,
     shapeOf: (variable) => inputs.shapeOf(variable),
     leastLength: (variable) => inputs.leastLength(variable),
@@ -100,12 +104,24 @@ function addGuesses(lines: Line[], inputs: Inputs): { solution: Solution; guesse
     covers: (name) => inputs.covers(name),
     rangeAt: (variable, offset, everywhere) => inputs.rangeAt(sharing.rootOf(variable), offset, everywhere),
   });
+  const grids = new Map([...distinct.keys()].map((key, step) => [key, solved.threads[step]]));
+  const solution = { ...solved, threads: runs.map((run) => grids.get(likeness(run))!) };
   // All are written before any is added, so that one guess is not taken for the user's word by the next.
   const guessed = new Map<Variable, Guess[]>(
     variables.map((variable) => [variable, solution.linesFor(variable, sharing.typeOf(variable))]),
   );
   for (const [variable, guesses] of guessed) inputs.addGuesses(variable, guesses.map(parseGuess));
   return { solution, guesses: [...guessed.values()].flat() };
+}
+
+function likeness({ kernel, overrides, threads, over, rebound }: Run): string {
+  return JSON.stringify([
+    kernel.name,
+    [...overrides],
+    threads,
+    over?.name,
+    [...rebound].flat().map(({ name }) => name),
+  ]);
 }
 
 function parseGuess({ text }: Guess): Assignment {

@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { f16round as referenceRound, getFloat16 } from "@petamoriken/float16";
+import { agrees } from "../../src/data/compare.ts";
+import { f16round, fromHalf, toHalf } from "../../src/data/float-bits.ts";
+import { formatScalar } from "../../src/data/format.ts";
+import { expand, list, recipeKey } from "../../src/data/recipe.ts";
+import { decode, leafAt, viewOf } from "../../src/data/scalars.ts";
+import { summarize } from "../../src/data/summary.ts";
+import { decodeTexels, encodeTexels, texelFormat } from "../../src/data/texel-formats.ts";
+import { arrayType, scalarType, structType, vectorType } from "../../src/wgsl/data-type.ts";
+
+const item = structType("Item", [
+  { name: "v", type: vectorType(3, "f32") },
+  { name: "h", type: scalarType("f16") },
+]);
+const items = arrayType(item, 2);
+const bytesOf = (type, values) => expand([{ offset: 0, type, values }], type.size, new Map());
+
+describe("scalars and bytes", () => {
+  it("converts every f16, and the numbers between them", () => {
+    for (let bits = 0; bits < 2 ** 16; bits++) {
+      const value = fromHalf(bits);
+      assert.equal(value, getFloat16(viewOf(Uint8Array.of(bits >> 8, bits)), 0));
+      if (!Number.isNaN(value)) assert.equal(toHalf(value), bits);
+      const between = (value + fromHalf(bits ^ 1)) / 2;
+      assert.equal(f16round(between), referenceRound(between));
+    }
+  });
+
+  it("skips padding", () => {
+    const bytes = bytesOf(items, { kind: "range", start: 1, step: 1 });
+    assert.deepEqual([...decode(items, bytes)], [1, 2, 3, 4, 5, 6, 7, 8]);
+    assert.deepEqual([viewOf(bytes).getFloat32(16, true), viewOf(bytes).getUint16(14)], [5, 0]);
+    assert.deepEqual(leafAt(items, 7), { path: "[1].h", scalar: "f16", offset: 28 });
+  });
+
+  it("tells recipes apart that JSON would not", () => {
+    const keys = [0, -0, NaN, Infinity].map((value) => recipeKey([{ offset: 0, type: item, values: list(value) }]));
+    assert.equal(new Set(keys).size, 4);
+  });
+
+  it("sums up elements and scalars", async () => {
+    const states = { before: list(0, 1, 2, 3, 0, 0, 0, 0), after: list(0, 1, 2, 3, NaN, Infinity, -6, 0) };
+    const summary = await summarize(items, async (moment) => bytesOf(items, states[moment]), "after");
+    assert.deepEqual(summary, { length: 2, changed: 1, zeros: 2, nans: 1, infinities: 1, min: -6, max: 3, mean: 0 });
+  });
+
+  it("prints the fewest digits that tell a value apart", () => {
+    assert.deepEqual(
+      [formatScalar(Math.fround(0.1), "f32"), formatScalar(f16round(0.1), "f16"), formatScalar(-0, "f32")],
+      ["0.1", "0.1", "-0"],
+    );
+  });
+
+  it("compares relatively, and absolutely below 1", () => {
+    for (const [actual, expected] of [
+      [1009, 1000],
+      [0.009, 0],
+      [NaN, NaN],
+    ])
+      assert.ok(agrees(actual, expected, 0.01));
+    for (const [actual, expected] of [
+      [1011, 1000],
+      [0.011, 0],
+      [NaN, 0],
+      [1e38, Infinity],
+    ])
+      assert.ok(!agrees(actual, expected, 0.01));
+  });
+
+  for (const [name, texel, stored] of [
+    ["bgra8unorm", [1, 0, 0, 1], "0000ffff"],
+    ["rg8snorm", [-1, 1], "817f"],
+    ["r16sint", [-2], "feff"],
+    ["rg16float", [1, -2], "003c00c0"],
+    ["rgb10a2uint", [1, 2, 3, 3], "010830c0"],
+    ["rg11b10ufloat", [1, 0, 2], "c0030080"],
+  ] as const) {
+    it(`stores ${name}`, () => {
+      const format = texelFormat(name);
+      const type = arrayType(scalarType(format.scalar), texel.length === 3 ? 4 : texel.length);
+      const encoded = encodeTexels(format, bytesOf(type, list(...texel)));
+      assert.equal(Buffer.from(encoded).toString("hex"), stored);
+      assert.deepEqual([...decode(type, decodeTexels(format, encoded), texel.length)], texel);
+    });
+  }
+});
