@@ -115,8 +115,17 @@ const sizeLimits: Partial<Record<string, LimitName>> = {
   immediate: "maxImmediateSize",
 };
 
-/** All that a plan asks for, except its grids, which an engine can split. */
-export function planExcesses(module: Module, plan: Plan, limits: Limits): Excess[] {
+const known = new WeakMap<Plan, WeakMap<Limits, readonly Excess[]>>();
+
+/** All that a plan asks for, except its grids, which an engine can split. Every run of a plan asks again. */
+export function planExcesses(module: Module, plan: Plan, limits: Limits): readonly Excess[] {
+  const byLimits = known.get(plan) ?? new WeakMap<Limits, readonly Excess[]>();
+  known.set(plan, byLimits);
+  if (!byLimits.has(limits)) byLimits.set(limits, findExcesses(module, plan, limits));
+  return byLimits.get(limits)!;
+}
+
+function findExcesses(module: Module, plan: Plan, limits: Limits): Excess[] {
   const found: Excess[] = [];
   const report = reporter(limits, found);
   const seen = new Set<string>();
