@@ -1,6 +1,7 @@
 import type { Bound, Plan } from "../plan/plan.ts";
 import { roundUp } from "../wgsl/data-type.ts";
 import type { Context } from "./context.ts";
+import type { Watch } from "./device.ts";
 import type { GroupLayout } from "./pipelines.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -17,7 +18,7 @@ export function bindGroupOf(
   { device, bindGroups }: Context,
   layout: GroupLayout,
   entries: Entry[],
-  watch: (create: () => GPUBindGroup) => GPUBindGroup,
+  watch: Watch,
 ): GPUBindGroup {
   const key = `${layout.id}: ${entries.map(({ id }) => id).join()}`;
   const cached = bindGroups.get(key);

@@ -49,6 +49,9 @@ export async function openDevice(gpu: GPU | undefined): Promise<OpenDevice | und
 // In this order of blame, because an allocation that fails also makes the calls after it invalid.
 const filters: GPUErrorFilter[] = ["out-of-memory", "internal", "validation"];
 
+/** Does `work` inside error scopes. Caches take one, since a hit needs none and scopes are not free. */
+export type Watch = <T>(work: () => T) => T;
+
 /** Ties what WebGPU's error scopes catch to the source range that the calls were made for. */
 export class ErrorScopes {
   /** False once a check has found an error, or watched work has been left half done. */
@@ -73,6 +76,10 @@ export class ErrorScopes {
       });
       this.caught.push(...popped.reverse());
     }
+  }
+
+  at(span: Span): Watch {
+    return (work) => this.watch(span, work);
   }
 
   /** Watches `work` up to its first `await`, and waits for it. What the scopes caught says more than its failure. */

@@ -4,16 +4,15 @@ import type { Context } from "./context.ts";
 import type { Lease, Pooled } from "./pool.ts";
 import type { Range } from "./readback.ts";
 import type { Slice } from "./schedule.ts";
+import type { Batch } from "./submission.ts";
 
-/** The largest alignment that a device may ask of a dynamic offset. */
-const controlStride = 256;
+/** Each slice has a control record, this far apart: the largest alignment that a device may ask of an offset. */
+export const controlStride = 256;
 const reportSize = 4 * reportWords;
 const statusSize = reportSize + 16;
 
 /** What one submission has on the device beside the user's resources: control records, the report and timestamps. */
 export class Instruments {
-  /** Where each slice's control record lies. */
-  readonly offsets = new Map<Slice, number>();
   readonly control: Entry;
   readonly report: Entry;
   /** The report's words, then two timestamps. */
@@ -21,10 +20,18 @@ export class Instruments {
   private readonly reportTexture?: GPUTexture;
   private readonly timestamps?: GPUQuerySet;
 
-  constructor({ device, timestamps }: Context, lease: Lease, program: Program, slices: Slice[], fuel: number) {
-    const records = this.layOutRecords(slices, fuel);
-    const control = lease.buffer(records.byteLength, "data");
-    device.queue.writeBuffer(control.handle, 0, records);
+  constructor({ device, timestamps }: Context, lease: Lease, program: Program, { commands, fuel, first, last }: Batch) {
+    const slices = commands.filter((command) => command.kind === "slice");
+    const records = controlRecords(slices, fuel);
+    // A job that is a single submission is likely to be repeated, with the same records.
+    const content = first && last && slices.length <= 16 ? `control ${records.join()}` : undefined;
+    const control = lease.buffer(Math.max(1, records.length) * controlStride, "data", content);
+    if (!control.content) {
+      const words = new Uint32Array((records.length * controlStride) / 4);
+      records.forEach((record, index) => words.set(record, (index * controlStride) / 4));
+      device.queue.writeBuffer(control.handle, 0, words);
+      control.content = content;
+    }
     const bindControl = (): GPUBufferBinding => ({ buffer: control.handle, size: controlSize });
     this.control = { binding: program.control.binding, id: control.id, resource: bindControl };
 
@@ -67,26 +74,10 @@ export class Instruments {
     const gpuMs = end > begin ? Number(end - begin) / 1e6 : undefined;
     return { report: new Uint32Array(buffer, 0, reportWords), gpuMs };
   }
-
-  /** Passes over the same box share a record. */
-  private layOutRecords(slices: Slice[], fuel: number): Uint32Array<ArrayBuffer> {
-    const records: number[][] = [];
-    let previous: Slice | undefined;
-    for (const slice of slices) {
-      if (!previous || !sameBox(slice, previous)) {
-        const { dispatch, index, offset, size } = slice;
-        const { workgroups: grid, workgroupSize } = dispatch;
-        records.push(controlWords({ offset, fuel, slice: size, step: index - slices[0].index, grid, workgroupSize }));
-      }
-      this.offsets.set(slice, (records.length - 1) * controlStride);
-      previous = slice;
-    }
-    const words = new Uint32Array((Math.max(1, records.length) * controlStride) / 4);
-    records.forEach((record, index) => words.set(record, (index * controlStride) / 4));
-    return words;
-  }
 }
 
-function sameBox(a: Slice, b: Slice): boolean {
-  return a.index === b.index && a.size.every((n, axis) => n === b.size[axis] && a.offset[axis] === b.offset[axis]);
+function controlRecords(slices: Slice[], fuel: number): number[][] {
+  return slices.map(({ dispatch: { workgroups: grid, workgroupSize }, index, offset, size }) =>
+    controlWords({ offset, fuel, slice: size, step: index - slices[0].index, grid, workgroupSize }),
+  );
 }

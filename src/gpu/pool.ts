@@ -1,4 +1,5 @@
 import { roundUp } from "../wgsl/data-type.ts";
+import type { Watch } from "./device.ts";
 
 export interface Pooled<T extends GPUBuffer | GPUTexture = GPUBuffer | GPUTexture> {
   /** Never reused, so that a cached bind group cannot outlive what it binds. */
@@ -27,17 +28,17 @@ export class Pool {
   constructor(private readonly device: GPUDevice) {}
 
   /** The caller must fill it unless its `content` is the one asked for. */
-  buffer(size: number, role: "data" | "staging", content?: string): Pooled<GPUBuffer> {
+  buffer(size: number, role: "data" | "staging", content?: string, watch?: Watch): Pooled<GPUBuffer> {
     const { STORAGE, UNIFORM, COPY_SRC, COPY_DST, MAP_READ, QUERY_RESOLVE } = GPUBufferUsage;
     const usage = role === "data" ? STORAGE | UNIFORM | COPY_SRC | COPY_DST | QUERY_RESOLVE : MAP_READ | COPY_DST;
     // Four sizes for each power of two: at most a fifth is wasted.
     const step = Math.max(256, 2 ** (Math.floor(Math.log2(size)) - 2));
     const bytes = Math.min(roundUp(step, size), Math.max(roundUp(4, size), this.device.limits.maxBufferSize));
-    return this.take(`${role} ${bytes}`, bytes, content, () => this.device.createBuffer({ size: bytes, usage }));
+    return this.take(`${role} ${bytes}`, bytes, content, () => this.device.createBuffer({ size: bytes, usage }), watch);
   }
 
-  texture(descriptor: GPUTextureDescriptor, bytes: number, content?: string): Pooled<GPUTexture> {
-    return this.take(JSON.stringify(descriptor), bytes, content, () => this.device.createTexture(descriptor));
+  texture(descriptor: GPUTextureDescriptor, bytes: number, content?: string, watch?: Watch): Pooled<GPUTexture> {
+    return this.take(JSON.stringify(descriptor), bytes, content, () => this.device.createTexture(descriptor), watch);
   }
 
   give(object: Pooled): void {
@@ -68,8 +69,9 @@ export class Pool {
     bytes: number,
     content: string | undefined,
     create: () => T,
+    watch: Watch = (work) => work(),
   ): Pooled<T> {
-    const object = this.find(kind, content) ?? { id: this.nextId++, handle: create(), bytes, kind };
+    const object = this.find(kind, content) ?? { id: this.nextId++, handle: watch(create), bytes, kind };
     this.busy.set(object, (this.busy.get(object) ?? 0) + 1);
     return object as Pooled<T>;
   }

@@ -6,13 +6,14 @@ import type { Size3 } from "../wgsl/entry-point.ts";
 
 export type Command = Slice | Copy | Swap | Snapshot;
 
-/** A box of the workgroups of one pass. */
+/** A box of the workgroups of one pass, or the whole grid of several passes. */
 export interface Slice {
   kind: "slice";
   dispatch: Dispatch;
   /** The dispatch's number among those of the plan. */
   index: number;
   pass: number;
+  passes: number;
   offset: Size3;
   size: Size3;
 }
@@ -87,36 +88,45 @@ export class Schedule {
   next({ fuel, scale }: Pace): Command[] {
     const commands: Command[] = [];
     let room = this.capacity.work * scale;
-    for (let slices = 0; !this.done;) {
+    for (let dispatches = 0; !this.done;) {
       const step = this.plan.steps[this.step];
       if (step.kind !== "dispatch") {
         commands.push(step);
         this.step++;
         continue;
       }
-      const { fence } = this;
-      const toFence = fence?.step === this.step && fence.pass === this.pass ? fence.workgroup - this.workgroup : -1;
-      if (toFence === 0 && slices > 0) break;
+      const toFence = this.workgroupsToFence(step);
+      if (dispatches > 0 && toFence === 0) break;
       const invocations = product(step.workgroupSize);
       const affordable = Math.floor(room / (invocations * this.worstCase(step, fuel)));
-      const most =
-        slices > 0 ? affordable : Math.max(affordable, Math.ceil((this.capacity.lanes * scale) / invocations));
-      const { offset, size } = this.box(step.workgroups, toFence > 0 ? Math.min(most, toFence) : most);
-      const cost = this.cost(step, product(size), fuel);
-      if (slices > 0 && (affordable < 1 || cost > room || slices === maxDispatchesPerSubmission)) break;
-      if (this.workgroup === 0 && this.pass > 0 && step.swap) commands.push({ kind: "swap", pair: step.swap });
-      commands.push({ kind: "slice", dispatch: step, index: this.index, pass: this.pass, offset, size });
-      room -= cost;
-      slices++;
-      this.advance(step, product(size));
+      const least = dispatches > 0 ? 0 : Math.ceil((this.capacity.lanes * scale) / invocations);
+      const most = Math.min(Math.max(affordable, least), toFence || Infinity);
+      const { offset, size } = this.box(step.workgroups, most);
+      const workgroups = product(size);
+      const cost = this.cost(step, workgroups, fuel);
+      const fitting = Math.floor(Math.min(room / cost, most / workgroups, maxDispatchesPerSubmission - dispatches));
+      if (dispatches > 0 && fitting < 1) break;
+      const whole = workgroups === product(step.workgroups);
+      const passes = whole ? Math.max(1, Math.min(fitting, step.times - this.pass)) : 1;
+      commands.push({ kind: "slice", dispatch: step, index: this.index, pass: this.pass, passes, offset, size });
+      room -= passes * cost;
+      dispatches += passes;
+      this.advance(step, workgroups, passes);
     }
     return commands;
   }
 
-  private advance(step: Dispatch, workgroups: number): void {
+  private workgroupsToFence({ workgroups }: Dispatch): number {
+    const { fence } = this;
+    if (fence?.step !== this.step) return Infinity;
+    const distance = (fence.pass - this.pass) * product(workgroups) + fence.workgroup - this.workgroup;
+    return distance < 0 ? Infinity : distance;
+  }
+
+  private advance(step: Dispatch, workgroups: number, passes: number): void {
     if ((this.workgroup += workgroups) < product(step.workgroups)) return;
     this.workgroup = 0;
-    if (++this.pass < step.times) return;
+    if ((this.pass += passes) < step.times) return;
     this.pass = 0;
     this.step++;
     this.index++;

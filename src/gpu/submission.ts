@@ -40,13 +40,12 @@ export interface Submitted {
 export async function submit(prepared: Prepared, batch: Batch): Promise<Submitted> {
   const { job, workspace, scopes } = prepared;
   const { context } = workspace;
-  const slices = batch.commands.filter((command) => command.kind === "slice");
   const scratch = new Lease(context.pool);
   try {
     const { report, gpuMs } = await scopes.verify(batch.span, async () => {
       const encoder = context.device.createCommandEncoder();
       if (batch.first) workspace.reset(encoder, scopes);
-      const instruments = new Instruments(context, scratch, job.program, slices, batch.fuel);
+      const instruments = new Instruments(context, scratch, job.program, batch);
       instruments.clear(encoder);
       encode(encoder, batch.commands, prepared, instruments);
       const heads = batch.last ? workspace.heads() : [];
@@ -56,6 +55,7 @@ export async function submit(prepared: Prepared, batch: Batch): Promise<Submitte
     });
     const trip = readReport(job.program, report);
     if (!trip) return { gpuMs };
+    const slices = batch.commands.filter((command) => command.kind === "slice");
     const { dispatch } = slices.find(({ index }) => index === slices[0].index + trip.step)!;
     return { gpuMs, trip: { loop: trip.loop, step: dispatch.span } };
   } finally {
@@ -72,6 +72,7 @@ function encode(encoder: GPUCommandEncoder, commands: Command[], prepared: Prepa
   const lastBreak = commands.findLastIndex((command, at) => at < lastSlice && endsPass(command));
 
   let dispatcher: Dispatcher | undefined;
+  let record = 0;
   for (const [at, command] of commands.entries()) {
     if (endsPass(command)) {
       dispatcher?.pass.end();
@@ -84,11 +85,10 @@ function encode(encoder: GPUCommandEncoder, commands: Command[], prepared: Prepa
           prepared,
           instruments,
         );
-        dispatcher.dispatch(command);
+        dispatcher.dispatch(command, record++);
         break;
       case "swap":
         workspace.swap(command.pair);
-        dispatcher?.swapped(command.pair);
         break;
       case "copy":
         workspace.copy(encoder, command);

@@ -2,7 +2,7 @@ import type { Moment } from "../data/query.ts";
 import { type Copy, type DataResource, dispatchesOf, type Pair, type Plan, type ResourceId } from "../plan/plan.ts";
 import { storedSize } from "../plan/texture-storage.ts";
 import type { Context } from "./context.ts";
-import type { ErrorScopes } from "./device.ts";
+import type { ErrorScopes, Watch } from "./device.ts";
 import { inputKey, makeInput, type Supply } from "./inputs.ts";
 import { paint } from "./paint.ts";
 import { Lease, type Pooled } from "./pool.ts";
@@ -46,7 +46,7 @@ export class Workspace {
     const immediates = new Set(bindings.flatMap(({ entry, resource }) => (entry ? [] : resource)));
     for (const [id, resource] of this.plan.resources.entries()) {
       if (resource.kind === "sampler") continue;
-      const held = (this.held[id] = scopes.watch(resource.span, () => this.take(resource)));
+      const held = (this.held[id] = this.take(resource, scopes.at(resource.span)));
       const { clean, key } = held;
       if (immediates.has(id)) held.bytes = await makeInput(resource, supply);
       if (!clean || clean.content === key) continue;
@@ -113,17 +113,18 @@ export class Workspace {
       }));
   }
 
-  private take(resource: DataResource): Held {
+  private take(resource: DataResource, watch: Watch): Held {
     const { lease } = this;
     const { kind, mutable, recipe } = resource;
     const size = storedSize(resource);
     const key = inputKey(resource);
-    const clean = kind === "buffer" && mutable && recipe.length === 0 ? undefined : lease.buffer(size, "data", key);
+    const clean =
+      kind === "buffer" && mutable && recipe.length === 0 ? undefined : lease.buffer(size, "data", key, watch);
     const live =
       kind === "texture"
-        ? lease.texture(describeTexture(resource), size * resource.samples, mutable ? undefined : key)
+        ? lease.texture(describeTexture(resource), size * resource.samples, mutable ? undefined : key, watch)
         : mutable
-          ? lease.buffer(size, "data")
+          ? lease.buffer(size, "data", undefined, watch)
           : clean!;
     return { resource, key, clean, live, moments: new Map() };
   }

@@ -3,7 +3,7 @@ import { tooMuchMemory } from "../diagnostics/advice.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { noEngine, ranElsewhere, rejectedHere } from "../diagnostics/running.ts";
 import type { GpuJob } from "../gpu/job.ts";
-import { memoryOf, planExcesses } from "../plan/demands.ts";
+import { memoryOf } from "../plan/demands.ts";
 import type { Outcome } from "../plan/engine.ts";
 import type { PlannedCase, PlanOptions } from "../plan/planner.ts";
 import { checkBudget, findingsOf } from "./checks.ts";
@@ -48,7 +48,8 @@ export class Run {
   async start(planned: PlannedCase): Promise<void> {
     const { result, obstacles, options } = this;
     const { resources } = planned.plan;
-    const size = resources.reduce((sum, resource) => sum + memoryOf(resource), 0);
+    const kept = planned.plan.steps.flatMap((step) => (step.kind === "snapshot" ? step.resources : []));
+    const size = [...resources.keys(), ...kept].reduce((sum, id) => sum + memoryOf(resources[id]), 0);
     if (size > options.maxMemory)
       refuse(tooMuchMemory(resources.toSorted((a, b) => memoryOf(b) - memoryOf(a))[0].span, size, options.maxMemory));
 
@@ -140,7 +141,7 @@ export class Run {
     const { limits } = candidate.adapter;
     const others = (options.alongside?.(planning) ?? [])
       .map(({ plan }) => plan)
-      .filter((plan) => planExcesses(shader.module, plan, limits).length === 0);
+      .filter((plan) => !obstacleTo(shader.module, plan, candidate.adapter));
     const run = (uniform: boolean): Promise<{ id: number; outcome: Outcome }> =>
       jobs.run<GpuJob, Outcome>(
         candidate.link,

@@ -113,14 +113,28 @@ describe("buffers on a GPU", () => {
       { out: [10, 120, 240] },
     ));
 
-  for (const passes of [1, 2, 3, 4, 20001]) {
-    it(`ping-pong ${passes} times, and a later step sees the result`, () =>
+  // The larger grids are split, and the largest takes several submissions on a software adapter.
+  for (const [passes, workgroups] of [
+    [1, 1],
+    [2, 1],
+    [3, 1],
+    [4, 1],
+    [2, 66000],
+    [3, 66000],
+    [101, 2000],
+  ]) {
+    // prettier-ignore
+    it(`ping-pong ${passes} times over ${workgroups} workgroups, and a later step sees the result`, () =>
       check(
         lab,
-        `@group(0) @binding(0) var<storage> a: vec2u; ${storage("b", "vec2u", 0, 1)} ${storage("out", "vec2u", 1)}
-         ${kernel} { b = a + vec2(1, 2); }
-         @compute @workgroup_size(1) fn last() { out = b * 2; }
-         //@ a = [5, 0]\n//@ run main workgroups 1 times ${passes} swap a b\n//@ run last workgroups 1`,
+        `@group(0) @binding(0) var<storage> a: Pair; ${storage("b", "Pair", 0, 1)} ${storage("out", "vec2u", 1)}
+         struct Pair { x: u32, y: u32 }
+         @compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) {
+           if id.x == 0 { b.x = a.x + 1; }
+           if id.x == ${workgroups - 1} { b.y = 0; while b.y < a.y + 2 { b.y++; } }
+         }
+         @compute @workgroup_size(1) fn last() { out = vec2(b.x, b.y) * 2; }
+         //@ a = [5, 0]\n//@ run main workgroups ${workgroups} times ${passes} swap a b\n//@ run last workgroups 1`,
         { b: [5 + passes, 2 * passes], out: [10 + 2 * passes, 4 * passes] },
         { timeout: 20_000 },
       ));
