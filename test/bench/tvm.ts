@@ -1,0 +1,81 @@
+// The lab beside TVM's WebGPU runtime, on one device and in one process.
+import assert from "node:assert/strict";
+import tvm from "@mlc-ai/web-runtime";
+import { Shader } from "../../src/lab/shader.ts";
+import { inProcess, watchedGpu } from "../gpu/in-process.ts";
+import { createLab } from "../harness/lab.ts";
+import { pageSize, runToFirstPage, saxpy, saxpyCase } from "./run-kernels.ts";
+import { medians, printHardware, table } from "./timing.ts";
+
+// With a device each, every turn would also time the GPU's switch between them.
+let device!: GPUDevice;
+const lab = createLab({ timeout: 60_000 }, { native: inProcess(watchedGpu((opened) => (device = opened))) });
+const adapter = (await runToFirstPage(lab, new Shader("saxpy.wgsl", saxpyCase(1024)), 3)).adapter!;
+
+// The runtime exports only its WebAssembly instance, so a stand-in for one is given the WebGPU context.
+const large = 2 ** 24;
+const heap = new Uint8Array(3 * 4 * large);
+const memory = {
+  viewRawBytes: (at, size) => heap.subarray(at, at + size),
+  storeRawBytes: (at, bytes) => heap.set(bytes, at),
+};
+const instance = { memory, lib: {}, asyncifyHandler: { enabled: () => false }, registerFunc() {}, registerAsyncServerFunc() {}, dispose() {} }; // prettier-ignore
+tvm.Instance.prototype.initWebGPU.call(instance, device);
+const context = instance.lib.webGPUContext;
+const launch = await context.createShaderAsync(
+  {
+    name: "main",
+    arg_types: ["handle", "handle", "float32", "uint32"],
+    launch_param_tags: ["blockIdx.x", "paramWriteAccess:[0,1]"],
+  },
+  saxpy,
+);
+const [xAt, yAt, outAt] = [0, 4 * large, 8 * large];
+const floats = new Float32Array(heap.buffer).fill(1, large, 2 * large);
+for (let i = 0; i < large; i++) floats[i] = i;
+
+interface Job {
+  length: number;
+  passes?: number;
+  /** Whether each pass has a uniform of its own. */
+  varies?: boolean;
+  /** What TVM's side copies: a host program that knows what has changed can leave out `x` and all but a page. */
+  copies: "everything" | "least";
+}
+
+async function compare({ length, passes = 1, varies = false, copies }: Job, runs: number) {
+  const second = 1 + (varies ? (passes * (passes - 1)) / 2 : 2 * passes);
+  const shader = new Shader("saxpy.wgsl", saxpyCase(length, `times ${passes}${varies ? " with params.a = f32(pass)" : ""}`)); // prettier-ignore
+  const size = 4 * length;
+  const [x, y, cleanY] = [0, 0, 0].map(() => context.deviceAllocDataSpace(size));
+  context.deviceCopyToGPU(xAt, x, 0, size);
+  context.deviceCopyToGPU(yAt, cleanY, 0, size);
+
+  const ms = await medians(
+    {
+      lab: () => runToFirstPage(lab, shader, second),
+      async tvm() {
+        if (copies === "least") context.deviceCopyWithinGPU(cleanY, 0, y, 0, size);
+        else for (const [from, to] of [[xAt, x], [yAt, y]]) context.deviceCopyToGPU(from, to, 0, size); // prettier-ignore
+        for (let pass = 0; pass < passes; pass++) launch(x, y, varies ? pass : 2, length, length / 256);
+        context.deviceCopyFromGPU(y, 0, outAt, copies === "least" ? pageSize : size);
+        await context.sync();
+        assert.equal(floats[outAt / 4 + 1], second);
+      },
+    },
+    { warmUps: Math.ceil(runs / 3), runs },
+  );
+  for (const buffer of [x, y, cleanY]) context.deviceFreeDataSpace(buffer);
+  return [ms.lab, ms.tvm, ms.tvm / ms.lab];
+}
+
+printHardware(adapter.name);
+const row = table("Job, up to the first page", "WGSL Lab", "TVM", "Ratio");
+const small = { length: 1024, passes: 1000, copies: "everything" } as const;
+const runs = adapter.software ? 9 : 31;
+row("1,000 small dispatches", ...(await compare(small, runs)));
+row("The same, each with its own uniform", ...(await compare({ ...small, varies: true }, runs)));
+row("A second run on 64 MiB inputs; TVM copies all in and out", ...(await compare({ length: large, copies: "everything" }, runs))); // prettier-ignore
+row("The same; TVM's buffers are kept resident by hand", ...(await compare({ length: large, copies: "least" }, runs)));
+lab.close();
+process.exit();
