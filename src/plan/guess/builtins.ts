@@ -1,9 +1,11 @@
 // What built-in functions tell about their operands and their results.
+import { ranges } from "../../data/scalars.ts";
 import { scalarType } from "../../wgsl/data-type.ts";
 import { type Call, calleeName } from "../../wgsl/syntax.ts";
 import { viewDimensionOf } from "../binding-layout.ts";
 import type { ExpressionTracer } from "./expressions.ts";
-import { constantValue, type Facts, type Interval, type Operator, type Term } from "./terms.ts";
+import type { Hazard } from "./facts.ts";
+import { constantValue, type Interval, type Operator, type Term } from "./terms.ts";
 import { isStored, type Stored, type Value } from "./values.ts";
 
 const direct: Record<string, Operator> = {
@@ -26,7 +28,7 @@ const results: [RegExp, Interval][] = [
   [/^(count(One|Leading|Trailing)|first(Leading|Trailing)Bit)/, [0, 32]],
 ];
 
-const domains: Record<string, Facts["hazards"][number]["must"][]> = {
+const domains: Record<string, Hazard["must"][]> = {
   sqrt: ["nonnegative"],
   pow: ["nonnegative"],
   inverseSqrt: ["nonnegative", "nonzero"],
@@ -44,6 +46,7 @@ export function traceBuiltin(tracer: ExpressionTracer, call: Call, operands: Val
     values.lanewise(of, (...lanes) => terms.apply(operator, ...lanes));
   const sum = (of: Value): Term => values.lanes(of).reduce((a, b) => terms.apply("+", a, b), terms.constant(0));
   const length = (of: Value): Term => terms.apply("sqrt", sum(each("*", of, of)));
+  if (name === "storageBarrier" || name === "textureBarrier") tracer.facts.synchronizes = true;
   if (!first) return terms.constant(0);
   if (name.startsWith("texture")) return traceTexture(tracer, call, operands);
   if (name.startsWith("atomic")) return traceAtomic(tracer, call, operands);
@@ -51,6 +54,11 @@ export function traceBuiltin(tracer: ExpressionTracer, call: Call, operands: Val
   if (Object.hasOwn(domains, name)) for (const must of domains[name]) tracer.hazard(first, must, call);
   if (name === "min" || name === "clamp") tracer.use(operands.at(-1)!, "limit", call, first);
   if (name === "min") tracer.use(first, "limit", call, second);
+  const pair = name === "clamp" ? [second, third] : name === "mix" || name === "smoothstep" ? [first, second] : [];
+  pair.forEach((end, at) => tracer.use(end, at === 0 ? "lower" : "upper", call));
+  if (["floor", "trunc", "round"].includes(name)) tracer.use(first, "truncated", call);
+  if (/^(unpack|extractBits)|Packed$/.test(name))
+    tracer.use(name.endsWith("Packed") ? operands : first, name === "unpack2x16float" ? "halves" : "bytes", call);
   if (name === "smoothstep") tracer.hazard(each("-", second, first), "nonzero", call);
   if (Object.hasOwn(direct, name)) return each(direct[name], ...operands);
   switch (name) {
@@ -59,8 +67,8 @@ export function traceBuiltin(tracer: ExpressionTracer, call: Call, operands: Val
       return isStored(first) ? size(tracer, first, 0) : values.blur([]);
     case "clamp":
       return each("min", each("max", first, second), third);
-    case "select":
     case "mix":
+      values.lanes(third);
       return values.either(first, second);
     case "fma":
       return each("+", each("*", first, second), third);
@@ -101,11 +109,19 @@ function size({ terms }: ExpressionTracer, { variable }: Stored, axis: number): 
 function traceAtomic(tracer: ExpressionTracer, call: Call, [place, operand]: Value[]): Value {
   const { terms, values } = tracer;
   const name = calleeName(call);
-  if (name === "atomicLoad") return tracer.load(place);
-  // These leave a zero as it is.
-  const clears = /Min|And/.test(name) || (/Store|Exchange$/.test(name) && constantValue(values.scalar(operand)) === 0);
-  if (isStored(place)) tracer.stored(place, operand, call, clears);
-  return name === "atomicAdd" ? terms.fresh("ticket", []) : values.blur([]);
+  if (name === "atomicLoad") return isStored(place) ? place : values.blur([]);
+  if (isStored(place)) {
+    const signed = place.type?.name.includes("i32");
+    const needs = {
+      atomicMin: ranges[signed ? "i32" : "u32"][1],
+      atomicAnd: signed ? -1 : ranges.u32[1],
+      atomicSub: "nonzero" as const,
+      // The value that it waits for means "free".
+      atomicCompareExchangeWeak: constantValue(values.scalar(operand)) ?? 0,
+    }[name];
+    tracer.stored(place, operand, call, needs);
+  }
+  return name === "atomicAdd" ? terms.fresh("ticket", isStored(place) ? values.lanes(place) : []) : values.blur([]);
 }
 
 function traceTexture(tracer: ExpressionTracer, call: Call, operands: Value[]): Value {
@@ -116,20 +132,35 @@ function traceTexture(tracer: ExpressionTracer, call: Call, operands: Value[]): 
   if (!texture || type?.kind !== "texture") return values.blur([]);
   const dimension = viewDimensionOf(type);
   const axes = Array.from({ length: Number(dimension[0]) || 2 }, (_, axis) => axis);
-  if (name === "textureDimensions")
-    return axes.length > 1 ? axes.map((axis) => size(tracer, texture, axis)) : size(tracer, texture, 0);
+  // An input is set only if it is seen to be used.
+  for (const operand of operands) values.lanes(operand);
+  const noteLevel = (level: Value): number =>
+    tracer.facts.levels.push({ variable: texture.variable, level: values.scalar(level) });
+  const shift = (operator: "<<" | ">>", term: Term, level: Value | undefined): Term =>
+    !level || constantValue(values.scalar(level)) === 0 ? term : terms.apply(operator, term, values.scalar(level));
+  if (name === "textureDimensions") {
+    const sizes = axes.map((axis) => shift(">>", size(tracer, texture, axis), operands[1]));
+    if (operands[1]) noteLevel(operands[1]);
+    return axes.length > 1 ? sizes : sizes[0];
+  }
   if (name === "textureNumLayers") return size(tracer, texture, 2);
   if (name.startsWith("textureNum")) return terms.constant(1, 4);
 
   if (name === "textureLoad" || name === "textureStore") {
+    const written = name === "textureStore";
     const layered = dimension.endsWith("array");
-    const coordinates = [...axes.map((axis) => values.part(operands[1], axis)), ...(layered ? [operands[2]] : [])];
-    coordinates.forEach((index, axis) =>
-      tracer.index(values.scalar(index), call, { variable: texture.variable, axis }),
-    );
     const last = operands[layered ? 3 : 2] as Value | undefined;
-    if (last && name === "textureStore") tracer.stored(texture, last, call);
-    else if (last && !type.name.includes("multisampled")) tracer.use(last, "mip", call);
+    const level = written || type.name.includes("multisampled") ? undefined : last;
+    for (const axis of layered ? [...axes, 2] : axes) {
+      const index = values.scalar(layered && axis === 2 ? operands[2] : values.part(operands[1], axis));
+      const count = terms.apply("+", index, terms.constant(1));
+      // A texel of a smaller level needs room for all that it covers of the largest.
+      const covered = layered && axis === 2 ? count : shift("<<", count, level);
+      const reach = covered === count ? index : terms.apply("-", covered, terms.constant(1));
+      tracer.index(reach, call, { variable: texture.variable, axis, written });
+    }
+    if (last && written) tracer.stored(texture, last, call);
+    if (level) noteLevel(level);
   }
   const scalar =
     type.sampled?.scalar === "u32" || type.format?.endsWith("uint")

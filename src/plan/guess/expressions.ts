@@ -1,12 +1,19 @@
 import type { Span } from "../../source/span.ts";
-import type { Constant, Constants } from "../../wgsl/constants.ts";
+import type { Constants } from "../../wgsl/constants.ts";
 import type { Module } from "../../wgsl/module.ts";
 import { type Call, calleeName, type Declaration, type Expression, referenceOf } from "../../wgsl/syntax.ts";
 import type { Type } from "../../wgsl/types.ts";
-import { isInput, type Variable } from "../../wgsl/variables.ts";
+import { isInput } from "../../wgsl/variables.ts";
+import { varies } from "./algebra.ts";
 import { traceBuiltin } from "./builtins.ts";
-import { constantValue, type Facts, type Guard, type Occasion, type Operator, type Term, type Terms } from "./terms.ts";
+import type { Facts, Guard, Hazard, IndexSite, Occasion, Store, TracedLoop, Use } from "./facts.ts";
+import type { Given } from "./given.ts";
+import { constantValue, type Operator, type Term, type Terms } from "./terms.ts";
 import { isLocal, isStored, type Stored, type Value, Values } from "./values.ts";
+
+/** Calls are followed as if inlined, which could take exponential time. Past these, code is skipped. */
+const maxVisited = 25_000;
+const maxNesting = 400;
 
 type Binary = Extract<Expression, { kind: "binary-expression" }>["operator"]["value"];
 
@@ -15,42 +22,46 @@ export abstract class ExpressionTracer {
   readonly values: Values;
   protected locals = new Map<Declaration, Value>();
   protected guard?: Guard;
-  protected counters: readonly Term[] = [];
-  /** Counts the nodes visited, so that tracing can be cut short. */
+  protected loop?: TracedLoop;
   protected visited = 0;
+  private nesting = 0;
+  private readonly constants: Constants;
 
   constructor(
     protected readonly module: Module,
-    private readonly constants: Constants,
-    readonly terms: Terms,
-    private readonly facts: Facts,
+    private readonly given: Given,
     protected readonly step: number,
+    readonly terms: Terms,
+    readonly facts: Facts,
   ) {
-    this.values = new Values(terms);
+    this.constants = module.constantsWith(given.problem.steps[step].overrides);
+    this.values = new Values(terms, facts.wholes, (part) => given.forStep(step, part));
   }
 
   protected abstract invoke(callee: Declaration, operands: Value[]): Value;
 
-  index(index: Term, span: Span, into: { variable?: Variable; axis: number; count?: number }): void {
+  index(index: Term, span: Span, into: Omit<IndexSite, keyof Occasion | "index">): void {
     this.facts.indices.push({ ...this.occasion(span), index, ...into });
   }
 
-  stored({ variable }: Stored, value: Value, span: Span, clears?: boolean): void {
+  stored({ variable, name }: Stored, value: Value, span: Span, needs?: Store["needs"]): void {
     const values = this.values.lanes(value);
-    clears ??= values.length > 0 && values.every((lane) => constantValue(lane) === 0);
-    this.facts.stores.push({ ...this.occasion(span), variable, values, clears });
+    if (values.length > 0 && values.every((lane) => constantValue(lane) === 0)) needs ??= "nonzero";
+    this.facts.stores.push({ ...this.occasion(span), variable, name, values, needs });
   }
 
-  hazard(value: Value, must: Facts["hazards"][number]["must"], span: Span): void {
+  hazard(value: Value, must: Hazard["must"], span: Span): void {
     for (const operand of this.values.lanes(value)) {
       if (operand.operator !== "constant") this.facts.hazards.push({ ...this.occasion(span), operand, must });
     }
   }
 
-  /** A limit counts only if what it limits moves. */
-  use(value: Value, as: Facts["uses"][number]["as"], span: Span, limited?: Value): void {
-    if (limited && !this.values.lanes(limited).some(({ moves }) => moves)) return;
-    for (const operand of this.values.lanes(value)) this.facts.uses.push({ ...this.occasion(span), operand, as });
+  /** A limit counts only if what it limits varies. */
+  use(value: Value, as: Use["as"], span: Span, limited?: Value): Value {
+    const counts = !limited || this.values.lanes(limited).some(varies);
+    for (const operand of counts ? this.values.lanes(value) : [])
+      if (operand.operator !== "constant") this.facts.uses.push({ ...this.occasion(span), operand, as });
+    return value;
   }
 
   load(value: Value): Value {
@@ -71,9 +82,21 @@ export abstract class ExpressionTracer {
     return isLocal(place) && this.module.types.of(expression).kind === "ptr" ? place : this.load(place);
   }
 
+  /** Gives undefined where the code is too large or too deep to follow. */
+  protected visit<Result>(trace: () => Result): Result | undefined {
+    if (this.visited++ > maxVisited || this.nesting > maxNesting) return void (this.facts.partial = true);
+    this.nesting++;
+    const result = trace();
+    this.nesting--;
+    return result;
+  }
+
   protected place(expression: Expression): Value {
+    return this.visit(() => this.evaluate(expression)) ?? this.values.blur([]);
+  }
+
+  private evaluate(expression: Expression): Value {
     const { terms, values, module } = this;
-    this.visited++;
     switch (expression.kind) {
       case "literal":
         return terms.constant(this.constants.number(expression) ?? 0);
@@ -85,11 +108,12 @@ export abstract class ExpressionTracer {
         const base = this.place(expression.base);
         const index = values.scalar(this.value(expression.access));
         const array = pointee(module.types.of(expression.base));
-        if (array.kind === "array" && (isStored(base) || array.count)) {
+        const count = countOf(array);
+        if (count || isStored(base)) {
           this.index(index, expression, {
             variable: isStored(base) ? base.variable : undefined,
             axis: 0,
-            count: array.count,
+            count,
           });
         }
         return values.part(base, constantValue(index));
@@ -106,7 +130,9 @@ export abstract class ExpressionTracer {
         if (operator === "&" || operator === "*") return this.place(expression.expression);
         const operand = this.value(expression.expression);
         if (operator === "~") return values.blur([operand]);
-        return operator === "!" ? this.each("not", operand) : this.each("-", terms.constant(0), operand);
+        return operator === "!"
+          ? this.each("not", operand)
+          : this.use(this.each("-", terms.constant(0), operand), "compared", expression);
       }
       case "binary-expression": {
         const { left, right, operator } = expression;
@@ -126,35 +152,44 @@ export abstract class ExpressionTracer {
   }
 
   protected binary(operator: Binary, a: Value, b: Value, left: Expression, right: Expression): Value {
-    const { types } = this.module;
+    const types = [left, right].map((operand) => this.module.types.of(operand));
+    const scalars = types.map((type) => scalarOf(pointee(type)));
+    const span = { start: left.start, end: right.end };
     switch (operator) {
+      case "<":
+      case "<=":
+      case "==":
+        return this.use(this.each(operator, a, b), "compared", span);
       case ">":
       case ">=":
-        return this.each(operator === ">" ? "<" : "<=", b, a);
+        return this.use(this.each(operator === ">" ? "<" : "<=", b, a), "compared", span);
       case "!=":
-        return this.each("not", this.each("==", a, b));
+        return this.each("not", this.binary("==", a, b, left, right));
       case "&&":
       case "||":
         return this.each(operator === "&&" ? "and" : "or", a, b);
       case "|":
       case "&":
-      case "^":
-        if (scalarOf(types.of(left)) === "bool") return this.each(operator === "&" ? "and" : "or", a, b);
+        if (scalars[0] === "bool") return this.each(operator === "&" ? "and" : "or", a, b);
         // Bits that do not overlap, as in `i << 1 | 1`, add up; others add up to no more.
         return this.each(operator === "&" ? "&" : "+", a, b);
+      case "-": {
+        const result = this.each("-", a, b);
+        if (scalars.includes("u32") && !this.values.lanes(result).some(varies)) this.hazard(result, "unwrapped", span);
+        return this.use(result, "compared", span);
+      }
       case "*":
-        return types.of(left).kind === "matrix" || types.of(right).kind === "matrix"
-          ? this.values.blur([a, b])
-          : this.each("*", a, b);
+        return types.some(({ kind }) => kind === "matrix") ? this.values.blur([a, b]) : this.each("*", a, b);
       case "/":
       case "%": {
         this.hazard(b, "nonzero", right);
-        const whole = [left, right].every((operand) => /32$|int$/.test(scalarOf(types.of(operand)).replace("f32", "")));
+        const whole = scalars.every((scalar) => /^[iu]32$|int$/.test(scalar));
         return whole && operator === "/" ? this.each("trunc", this.each("/", a, b)) : this.each(operator, a, b);
       }
       case "<<":
       case ">>":
         this.use(b, "shift", right);
+        if (operator === ">>") this.use(a, "bytes", left);
         return this.each(operator, a, b);
       default:
         return this.each(operator, a, b);
@@ -165,15 +200,18 @@ export abstract class ExpressionTracer {
     return this.values.lanewise(operands, (...lanes) => this.terms.apply(operator, ...lanes));
   }
 
-  private occasion({ start, end }: Span): Occasion {
-    return { step: this.step, span: { start, end }, guard: this.guard, counters: this.counters };
+  protected occasion({ start, end }: Span): Occasion {
+    return { step: this.step, span: { start, end }, guard: this.guard, loop: this.loop };
   }
 
   private named(declaration: Declaration | undefined): Value {
     const node = declaration?.declElem;
     if (!declaration || !node) return this.values.blur([]);
     const variable = this.module.variables.get(declaration);
-    if (variable && isInput(variable)) return { variable, type: variable.layout, name: variable.name, offset: 0 };
+    if (variable && isInput(variable)) {
+      const source = this.given.sourceOf(this.step, variable);
+      return { variable: source, type: source.layout, name: source.name, offset: 0 };
+    }
     if (node.kind === "gvar" && node.init && !this.locals.has(declaration))
       this.locals.set(declaration, this.value(node.init));
     if (node.kind === "gvar" || node.kind === "var") return { local: declaration, steps: [] };
@@ -184,7 +222,7 @@ export abstract class ExpressionTracer {
       const constant = this.constants.valueOf(declaration);
       const override = this.module.overrides.get(declaration);
       this.locals.set(declaration, this.values.blur([])); // ends a cycle
-      if (constant) value = this.fromConstant(constant);
+      if (constant) value = this.values.ofConstant(constant);
       else if (node.init || !override) value = node.init ? this.value(node.init) : this.values.blur([]);
       else value = this.terms.unknown({ kind: "override", name: override.name, scalar: override.scalar, override });
       this.locals.set(declaration, value);
@@ -192,26 +230,24 @@ export abstract class ExpressionTracer {
     return value;
   }
 
-  private fromConstant(constant: Constant): Value {
-    if (constant.kind === "scalar") return this.terms.constant(Number(constant.value));
-    return this.composite(
-      constant.type,
-      constant.elements.map((element) => this.fromConstant(element)),
-    );
-  }
-
-  private composite(type: Type, parts: Value[]): Value {
-    if (type.kind !== "struct") return parts.length > 16 ? parts.reduce((a, b) => this.values.either(a, b)) : parts;
-    return {
-      fields: new Map(type.members.map(({ name }, index) => [name, parts[index]])),
-      rest: this.terms.constant(0),
-    };
+  /** Kernels use `select(0, a[i], i < n)` as a guard, and the checks take it for one. */
+  private select([otherwise, then, test]: Expression[]): Value {
+    const { guard, values } = this;
+    const lanes = values.lanes(this.value(test));
+    const [a, b] = [otherwise, then].map((arm) => {
+      if (lanes.length === 1) this.assume(lanes[0], arm === then);
+      const value = this.value(arm);
+      this.guard = guard;
+      return value;
+    });
+    return values.either(a, b);
   }
 
   private call(call: Call): Value {
     const { module, values } = this;
-    const operands = call.arguments.map((argument) => this.value(argument));
     const callee = module.names.targets.get(referenceOf(call.function));
+    if (!callee && calleeName(call) === "select" && call.arguments.length === 3) return this.select(call.arguments);
+    const operands = call.arguments.map((argument) => this.value(argument));
     if (callee?.declElem?.kind === "fn") return this.invoke(callee, operands);
     if (!callee && !/^([fiu]32|f16|bool|vec[234].?|mat[234]x[234].?|array|bitcast)$/.test(calleeName(call)))
       return traceBuiltin(this, call, operands);
@@ -220,7 +256,7 @@ export abstract class ExpressionTracer {
     const type = module.types.of(call);
     const from = call.arguments.map((argument) => module.types.of(argument));
     if (type.kind === "matrix") return values.blur(operands);
-    if (type.kind === "array" || type.kind === "struct") return this.composite(type, operands);
+    if (type.kind === "array" || type.kind === "struct") return values.composite(type, operands);
     const widths = from.map((operand) => (operand.kind === "vector" ? operand.size : 1));
     const lanes = operands.flatMap((operand, index) =>
       Array.from({ length: widths[index] }, (_, lane) => (widths[index] > 1 ? values.part(operand, lane) : operand)),
@@ -228,13 +264,25 @@ export abstract class ExpressionTracer {
     const result =
       type.kind === "vector" ? Array.from({ length: type.size }, (_, lane) => lanes[lane] ?? lanes[0]) : operands[0];
     const [wasFloat, isFloat] = [from[0], type].map((of) => /^f|float$/.test(scalarOf(of)));
-    if (calleeName(call) === "bitcast" && wasFloat !== isFloat) return values.blur([]);
-    return wasFloat && !isFloat ? this.each("trunc", result) : result;
+    if (calleeName(call) === "bitcast" && wasFloat !== isFloat)
+      return values.blur([isFloat ? this.use(result, "floats", call) : result]);
+    if (scalarOf(type) === "bool") return this.each("not", this.each("==", result, this.terms.constant(0)));
+    return wasFloat && !isFloat ? this.each("trunc", this.use(result, "truncated", call)) : result;
   }
 }
 
 function pointee(type: Type): Type {
   return type.kind === "ptr" ? type.elem : type;
+}
+
+function countOf(type: Type): number | undefined {
+  return type.kind === "array"
+    ? type.count
+    : type.kind === "vector"
+      ? type.size
+      : type.kind === "matrix"
+        ? type.cols
+        : undefined;
 }
 
 function scalarOf(type: Type): string {

@@ -6,19 +6,23 @@ import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";
 import type { Module } from "../../wgsl/module.ts";
 import { attributeArguments } from "../../wgsl/syntax.ts";
 import type { Variable } from "../../wgsl/variables.ts";
-import { type Guess, Lines } from "./lines.ts";
+import { findData } from "./data-rules.ts";
+import { Facts } from "./facts.ts";
+import { Given } from "./given.ts";
+import { type Guess, Lines, overrideLine } from "./lines.ts";
 import type { Problem } from "./problem.ts";
-import { restsOnGuesses } from "./reliance.ts";
-import { guessShape } from "./sizes.ts";
-import { Solver } from "./solve.ts";
-import { constantValue, type Facts, Terms } from "./terms.ts";
+import { Reliance } from "./reliance.ts";
+import { Roles } from "./roles.ts";
+import { findSizes } from "./size-rules.ts";
+import { solve } from "./solve.ts";
+import { Terms } from "./terms.ts";
 import { Tracer } from "./trace.ts";
 
 export interface Solution {
   /** By step. */
   threads: Size3[];
   shapeOf(variable: Variable): number[];
-  /** How many mip levels constant `textureLoad` calls need. */
+  /** How many mip levels the `textureLoad` calls need. */
   mipsOf(variable: Variable): number;
   linesFor(variable: Variable, type: DataType): Guess[];
   overrides: Guess[];
@@ -27,41 +31,32 @@ export interface Solution {
 
 export function guess(module: Module, problem: Problem): Solution {
   const terms = new Terms();
-  const facts: Facts = { indices: [], stores: [], hazards: [], uses: [] };
-  for (const [step, { kernel, overrides, workgroupSize }] of problem.steps.entries()) {
-    new Tracer(module, module.constantsWith(overrides), terms, facts, step).trace(kernel, workgroupSize);
-  }
-  const { unknowns } = terms;
-  const choice = new Solver(problem, facts, unknowns).solve();
-  const lines = new Lines(choice, facts, unknowns);
-  const uses = problem.steps.flatMap(({ kernel }) => kernel.uses);
+  const facts = new Facts();
+  const given = new Given(problem);
+  for (const [step, { kernel, workgroupSize }] of problem.steps.entries())
+    new Tracer(module, given, step, terms, facts).trace(kernel, workgroupSize);
+  const roles = new Roles();
+  findSizes(roles, facts);
+  findData(roles, facts);
+  const unknowns = terms.all.flatMap(({ unknown }) => unknown ?? []);
+  const { choice, sizes } = solve({ problem, facts, unknowns, roles, given });
+
+  const uses = problem.steps.flatMap(({ kernel }, step) =>
+    kernel.uses.map((use) => ({ ...use, variable: given.sourceOf(step, use.variable) })),
+  );
   const open = problem.steps.flatMap(({ kernel, overrides }) =>
     kernel.overrides.filter(({ name, hasDefault }) => !hasDefault && !overrides.has(name)),
   );
-  const shapes = new Map<Variable, number[]>();
-  const shapeOf = (variable: Variable): number[] =>
-    shapes.get(variable) ?? shapes.set(variable, guessShape(choice, variable, facts.indices)).get(variable)!;
-
   return {
     threads: choice.threads,
-    shapeOf,
-    mipsOf(variable) {
-      const spans = new Set(facts.indices.filter((site) => site.variable === variable).map(({ span }) => span.start));
-      const levels = facts.uses.filter(({ as, span }) => as === "mip" && spans.has(span.start));
-      return 1 + Math.max(0, ...levels.map(({ operand }) => constantValue(operand) ?? 0));
-    },
+    shapeOf: (variable) => sizes.shapeOf(variable),
+    mipsOf: (variable) => sizes.mipsOf(variable),
     linesFor(variable, type) {
       const reads = uses.some((use) => use.reads && problem.tiedTo(variable).includes(use.variable));
-      return lines.forVariable(variable, type, shapeOf(variable), reads);
+      return new Lines(choice, variable, sizes.shapeOf(variable), reads).write(type);
     },
-    restsOnGuesses: (finding) =>
-      restsOnGuesses(
-        finding,
-        choice,
-        facts,
-        unknowns.some((unknown) => !choice.givenValue(unknown)),
-      ),
-    overrides: [...new Set(open)].map(({ name, scalar }) => lines.forOverride(name, scalar)),
+    overrides: [...new Set(open)].map(({ name, scalar }) => overrideLine(choice, name, scalar)),
+    restsOnGuesses: (finding) => new Reliance(choice).restsOnGuesses(finding),
   };
 }
 

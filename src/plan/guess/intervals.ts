@@ -1,4 +1,6 @@
-import { type Guard, type Id, type Interval, orderingsOf, type Term, type Unknown } from "./terms.ts";
+import { isLoaded } from "./algebra.ts";
+import { type Guard, orderingsOf } from "./facts.ts";
+import type { Id, Interval, Term, Unknown } from "./terms.ts";
 
 export interface Valuation {
   unknown(unknown: Unknown): Interval;
@@ -7,14 +9,18 @@ export interface Valuation {
   tickets: number;
   /** Takes a loop's variable as it is in the first pass. */
   firstPass?: boolean;
+  /** Called for each term that is worked out. Once it returns false, nothing more is known of any. */
+  spend(): boolean;
 }
 
 const anything: Interval = [-Infinity, Infinity];
+const maxNesting = 200;
 
 /** The values that terms can take for one choice of inputs, under the guards that hold at some place. */
 export class Intervals {
   /** False if the guards cannot all hold. */
   reachable = true;
+  private nesting = 0;
   private readonly known = new Map<Term, Interval>();
   private readonly inner = new Map<Guard, Intervals>();
 
@@ -34,7 +40,12 @@ export class Intervals {
   of(term: Term): Interval {
     let interval = this.known.get(term);
     if (!interval) {
-      const [low, high] = this.compute(term);
+      // A loop's variable may depend on itself.
+      if (term.course) this.known.set(term, this.bounds.get(term) ?? anything);
+      const cheap = term.operands.length === 0;
+      const [low, high] =
+        cheap || (this.nesting++ < maxNesting && this.valuation.spend()) ? this.compute(term) : anything;
+      if (!cheap) this.nesting--;
       const [least, most] = this.bounds.get(term) ?? anything;
       interval = [
         Math.max(Number.isNaN(low) ? -Infinity : low, least),
@@ -45,10 +56,15 @@ export class Intervals {
     return interval;
   }
 
+  allows(condition: Term, outcome: boolean): boolean {
+    const [low, high] = this.of(condition);
+    return outcome ? low !== 0 || high !== 0 : low <= 0 && high >= 0;
+  }
+
   private assuming({ condition, holds }: Guard): Intervals {
     const next = new Intervals(this.valuation, new Map(this.bounds));
-    const [low, high] = this.of(condition);
-    next.reachable = this.reachable && (holds ? low !== 0 || high !== 0 : low <= 0 && high >= 0);
+    next.reachable = this.reachable && this.allows(condition, holds);
+    this.valuation.spend();
     for (const { below, above, strict } of orderingsOf(condition, holds)) {
       // Whole bounds are taken for those of integers, where "less" means less by one.
       const less = (bound: number, sign: number): number =>
@@ -64,17 +80,44 @@ export class Intervals {
     return next;
   }
 
-  /** A bound on a sum is a bound on its parts too. */
+  /** A bound on a sum, a multiple or a quotient is a bound on its parts too. */
   private bound(term: Term, [low, high]: Interval, outer: Intervals, depth = 0): void {
-    if (term.operator === "constant") return;
+    const { operator, operands } = term;
+    if (operator === "constant") return;
     const [least, most] = this.bounds.get(term) ?? anything;
     this.bounds.set(term, [Math.max(low, least), Math.min(high, most)]);
-    if (term.operator !== "+" || depth > 4) return;
-    term.operands.forEach((part, index) => {
-      const [otherLow, otherHigh] = outer.of(term.operands[1 - index]);
-      const rest: Interval = [low - otherHigh, high - otherLow];
+    if (depth > 4 || !term.moves) return;
+    const pass = (part: Term, rest: Interval): void => {
       if (part.moves && !rest.some(Number.isNaN)) this.bound(part, rest, outer, depth + 1);
+    };
+    if (operator === "trunc" && operands[0].operator === "/" && high >= 0) {
+      const [dividend, divisor] = operands[0].operands;
+      if (outer.of(divisor)[0] >= 1) pass(dividend, [-Infinity, (Math.floor(high) + 1) * outer.of(divisor)[1] - 1]);
+    }
+    if (operator !== "+" && operator !== "-" && operator !== "*") return;
+    operands.forEach((part, side) => {
+      const [otherLow, otherHigh] = outer.of(operands[1 - side]);
+      if (operator === "+") pass(part, [low - otherHigh, high - otherLow]);
+      if (operator === "-" && side === 0) pass(part, [low + otherLow, high + otherHigh]);
+      const whole = outer.of(part).every((end) => Number.isInteger(end) || end === Infinity);
+      if (operator === "*" && otherLow > 0 && high >= 0)
+        pass(part, [-Infinity, whole ? Math.floor(high / otherLow) : high / otherLow]);
     });
+  }
+
+  private looped({ course, operands }: Term): Interval {
+    const start = this.of(operands[0]);
+    if (this.valuation.firstPass) return start;
+    if (!course) return anything;
+    const [least, most] = this.of(course.by);
+    if (course.kind === "becomes") return [Math.min(start[0], least), Math.max(start[1], most)];
+    if (course.kind === "adds") {
+      const steps = course.passes ? Math.max(0, this.of(course.passes)[1] - 1) : Infinity;
+      return [start[0] + (least < 0 ? least * steps : 0), start[1] + (most > 0 ? most * steps : 0)];
+    }
+    const [fades, grows] = course.kind === "divides" ? [least >= 1, most <= 1] : [most <= 1, least >= 1];
+    if (least < 0 || start[0] < 0) return anything;
+    return [grows ? start[0] : 0, fades ? start[1] : Infinity];
   }
 
   private compute(term: Term): Interval {
@@ -83,6 +126,7 @@ export class Intervals {
     if (operator === "unknown") return this.valuation.unknown(term.unknown!);
     if (operator === "id") return this.valuation.id(term.id!);
     if (operator === "ticket") return [0, this.valuation.tickets - 1];
+    if (operator === "looped") return this.looped(term);
     const all = operands.map((operand) => this.of(operand));
     const [a, b] = all;
     const spans = (values: number[]): Interval => [Math.min(...values), Math.max(...values)];
@@ -97,17 +141,22 @@ export class Intervals {
       case "+":
         return [a[0] + b[0], a[1] + b[1]];
       case "-":
-        return operands[0] === operands[1] && !operands[0].unknown ? [0, 0] : [a[0] - b[1], a[1] - b[0]];
+        return operands[0] === operands[1] && !isLoaded(operands[0]) ? [0, 0] : [a[0] - b[1], a[1] - b[0]];
       case "*":
         if (operands[0] === operands[1]) return [magnitude[0] ** 2, magnitude[1] ** 2];
         return corners((x, y) => (x === 0 || y === 0 ? 0 : x * y));
       case "/":
         return b[0] <= 0 && b[1] >= 0 ? anything : corners((x, y) => x / y);
       case "%":
-        if (exact && b[0] !== 0) return [a[0] % b[0], a[0] % b[0]];
+        if (exact && b[0] !== 0 && a[0] >= 0) return [a[0] % b[0], a[0] % b[0]];
         return a[0] >= 0 && a[1] < b[0] ? a : [0, Math.max(0, b[1] - (Number.isInteger(b[1]) ? 1 : 0))];
       case "&":
         return exact ? spans([a[0] & b[0]]) : [0, Math.min(a[0] < 0 ? Infinity : a[1], b[0] < 0 ? Infinity : b[1])];
+      case "^":
+        if (exact) return spans([(a[0] ^ b[0]) >>> 0]);
+        return a[0] < 0 || b[0] < 0
+          ? [0, Infinity]
+          : [0, Math.min(a[1] + b[1], 2 ** Math.ceil(Math.log2(Math.max(a[1], b[1]) + 1)) - 1)];
       case "<<":
         return corners((x, y) => x * 2 ** Math.max(0, y));
       case ">>":
@@ -140,10 +189,6 @@ export class Intervals {
         return truth(!mayBeTrue(a), !isTrue(a));
       case "either":
         return spans(all.flat());
-      case "rising":
-        return this.valuation.firstPass ? a : [a[0], Infinity];
-      case "falling":
-        return this.valuation.firstPass ? a : [Math.min(0, a[0]), a[1]];
     }
   }
 }

@@ -1,12 +1,16 @@
 // Writes a choice down as directives, so that a guess and a pinned input are the same thing.
-import { isFloat } from "../../data/scalars.ts";
+import { isFloat, ranges } from "../../data/scalars.ts";
 import type { Note } from "../../diagnostics/diagnostic.ts";
-import { type DataType, type Scalar, runtimeArray } from "../../wgsl/data-type.ts";
+import { type ArrayType, type DataType, runtimeArray, type Scalar, type StructType } from "../../wgsl/data-type.ts";
 import type { Variable } from "../../wgsl/variables.ts";
 import { covers } from "../part.ts";
-import { type Choice, twice } from "./choice.ts";
+import { product } from "../plan.ts";
+import type { Choice } from "./choice.ts";
+import type { Store } from "./facts.ts";
+import { type Elements, generatorFor, identity, scalarIn } from "./generators.ts";
+import { fieldName } from "./given.ts";
 import { roleReasons } from "./roles.ts";
-import { type Facts, type Interval, type Unknown, unknownsIn } from "./terms.ts";
+import type { Unknown } from "./terms.ts";
 
 export interface Guess {
   /** The variable, override or entry point that it is about. */
@@ -19,116 +23,180 @@ export interface Guess {
   grid?: { clause: string; at?: number };
 }
 
+/** A longer array is filled, and its elements that matter are set one by one. */
+const maxListed = 16;
+
+export function overrideLine(choice: Choice, name: string, scalar: Scalar): Guess {
+  const unknown = choice.known.unknowns.find((candidate) => candidate.kind === "override" && candidate.name === name);
+  return guessOf(choice, name, `${name} = ${numberFor(choice, unknown, scalar)}`, unknown ? [unknown] : []);
+}
+
+/** The lines for one variable. */
 export class Lines {
+  private readonly unknowns: Unknown[];
+  private readonly stores: Store[];
+  /** The parts that the steps touch, with their indices and without. */
+  private readonly used: string[];
+  private readonly usedFields: string[];
+  /** Those that are read at a constant index, such as `dims[0]`, and have no value of their own yet. */
+  private readonly singles: Set<Unknown>;
+
+  /** `reads` says whether any step reads the variable. */
   constructor(
     private readonly choice: Choice,
-    private readonly facts: Facts,
-    private readonly unknowns: Unknown[],
-  ) {}
+    private readonly variable: Variable,
+    private readonly shape: number[],
+    private readonly reads: boolean,
+  ) {
+    const { unknowns, facts, roles, given } = choice.known;
+    this.unknowns = unknowns.filter(
+      (unknown) => unknown.kind !== "override" && unknown.kind !== "size" && unknown.variable === variable,
+    );
+    this.stores = facts.stores.filter((site) => site.variable === variable);
+    this.used = [...new Set([...[...this.unknowns, ...this.stores].map(({ name }) => name), ...facts.wholes])];
+    this.usedFields = [...new Set(this.used.map(fieldName))];
+    const matters = (unknown: Unknown): boolean =>
+      choice.adjusted.has(unknown) || (roles.main(unknown) ?? "domain") !== "domain";
+    this.singles = new Set(
+      this.unknowns.filter(
+        (unknown) => unknown.kind === "value" && unknown.name.includes("[") && !given.has(unknown) && matters(unknown),
+      ),
+    );
+  }
 
-  /** `type` is the variable's own, or an array of its texels; `reads` says whether any step reads it. */
-  forVariable(variable: Variable, type: DataType, shape: number[], reads: boolean): Guess[] {
-    const own = this.unknowns.filter(
-      (unknown) => "variable" in unknown && unknown.variable === variable && !this.choice.givenValue(unknown),
-    );
-    const stores = this.facts.stores.filter((site) => site.variable === variable);
-    // What a kernel only writes or counts in starts as zeros, unless zeros would hide that it ran.
-    const blank =
-      stores.length > 0 && !stores.some(({ clears }) => clears) && (!reads || own.every(({ kind }) => kind === "size"));
-    const length = shape.length > 1 ? `[${shape.join(", ")}]` : String(shape[0]);
-    const within = (name: string): Unknown[] =>
-      own.filter((unknown) => unknown.kind !== "size" && covers(name, unknown.name.replace(/\[\d*\]/g, "")));
-
-    const value = (part: DataType, name: string, count?: string): string | undefined => {
-      if (this.choice.problem.covers(name)) return undefined;
-      if (part.kind === "array") return value(part.element, name, count ?? (part.runtimeSized ? length : "_"));
-      if (part.kind === "struct") {
-        const fields = part.fields.map((field) => ({
-          name: field.name,
-          text: value(field.type, `${name}.${field.name}`, count),
-        }));
-        const [{ text: first }] = fields;
-        if (count && fields.every(({ text }) => text === first)) return first;
-        const listed = fields.flatMap((field) => (field.text ? `${field.name}: ${field.text}` : []));
-        return listed.length > 0 ? `{ ${listed.join(", ")} }` : undefined;
-      }
-      const counts = part.name.startsWith("atomic") && stores.length > 0 && !stores.some(({ clears }) => clears);
-      if (blank || counts) return count ? `zeros(${count})` : "0";
-      if (part.kind === "matrix" && part.element.kind === "vector") {
-        const rows = part.element.count;
-        const identity = `[${Array.from({ length: part.count * rows }, (_, at) => Number(at % rows === Math.floor(at / rows))).join(", ")}]`;
-        return count ? `fill(${count}, ${identity})` : identity;
-      }
-      if (count) return this.generator(within(name), scalarIn(part), count, variable);
-      if (part.kind === "scalar") return this.number(within(name)[0], part.scalar);
-      return `[${[..."xyzw".slice(0, part.count)].map((lane) => this.number(within(`${name}.${lane}`)[0], scalarIn(part))).join(", ")}]`;
-    };
-
-    const text = value(type, variable.name);
-    // Elements that are read at a constant index, such as `dims[0]`, each get a value of their own.
-    const singles = own.filter(
-      (unknown) =>
-        unknown.kind === "value" && unknown.name.includes("[") && !type.name.startsWith("mat") && this.matters(unknown),
-    );
-    const guesses = singles.map((unknown) =>
-      this.guess(variable.name, `${unknown.name} = ${this.number(unknown, unknown.scalar)}`, [unknown]),
-    );
-    if (!text) return guesses;
-    const whole = this.guess(
-      variable.name,
-      `${variable.name} = ${text}`,
-      own.filter((unknown) => !singles.includes(unknown)),
-    );
-    const indexed = this.facts.indices.find((site) => site.variable === variable && site.count === undefined);
-    if (indexed && runtimeArray(type) && !this.choice.givenSize(variable, 0)) {
+  /** `type` is the variable's own, or an array of its texels. */
+  write(type: DataType): Guess[] {
+    const { choice, variable, singles } = this;
+    const { facts, given } = choice.known;
+    const text = this.value(type, variable.name);
+    const tail = runtimeArray(type);
+    const end = tail ? tail.offset + product(this.shape) * tail.array.stride : Infinity;
+    const lines = [...singles]
+      .filter((unknown) => "offset" in unknown && unknown.offset < end)
+      .map((unknown) =>
+        guessOf(choice, variable.name, `${unknown.name} = ${numberFor(choice, unknown, unknown.scalar)}`, [unknown]),
+      );
+    if (!text) return lines;
+    const open = this.unknowns.filter((unknown) => !singles.has(unknown) && !given.has(unknown));
+    const whole = guessOf(choice, variable.name, `${variable.name} = ${text}`, open);
+    const indexed = facts.indices.find((site) => site.variable === variable && site.count === undefined);
+    if (indexed && tail && !given.shape(variable))
       whole.reasons.unshift({ span: indexed.span, message: `\`${variable.name}\` is sized for its indices` });
+    return [whole, ...lines];
+  }
+
+  /** Undefined where the user has set the part, or where zeros will do because nothing uses it. */
+  private value(type: DataType, name: string, elements?: Elements): string | undefined {
+    const { choice } = this;
+    if (choice.known.problem.covers(name)) return undefined;
+    const sized = elements ?? runtimeArray(type);
+    if (!sized && !this.isUsed(name)) return undefined;
+    if (type.kind === "array")
+      return (!elements && this.list(type, name)) || this.value(type.element, name, this.within(type, elements));
+    if (type.kind === "struct") return this.record(type, name, elements);
+
+    const unknowns = this.unknowns.filter((unknown) => covers(name, fieldName(unknown.name)));
+    const start = this.startOf(type, name, unknowns);
+    if (start !== undefined)
+      return elements ? (start === 0 ? `zeros(${elements.text})` : `fill(${elements.text}, ${start})`) : String(start);
+    if (type.kind === "matrix") {
+      for (const unknown of unknowns) if (!choice.known.roles.isSize(unknown)) this.singles.delete(unknown);
+      return elements ? identity(type, elements) : identity(type);
     }
-    return [whole, ...guesses];
+    if (elements)
+      return generatorFor(
+        choice,
+        this.variable,
+        type,
+        unknowns.filter(({ kind }) => kind === "data"),
+        elements,
+      );
+    if (type.kind === "scalar") return numberFor(choice, unknowns[0], type.scalar);
+    return this.lanes(type, name);
   }
 
-  forOverride(name: string, scalar: Scalar): Guess {
-    const unknown = this.unknowns.find((candidate) => candidate.kind === "override" && candidate.name === name);
-    return this.guess(name, `${name} = ${this.number(unknown, scalar)}`, unknown ? [unknown] : []);
+  private within(type: ArrayType, outer: Elements | undefined): Elements {
+    if (outer) return { ...outer, each: outer.each * type.count };
+    const { shape } = this;
+    if (!type.runtimeSized) return { text: "_", count: type.count, each: 1 };
+    return { text: shape.length > 1 ? `[${shape.join(", ")}]` : String(shape[0]), count: product(shape), each: 1 };
   }
 
-  private matters(unknown: Unknown): boolean {
-    return this.choice.adjusted.has(unknown) || (this.choice.roles.main(unknown)?.role ?? "domain") !== "domain";
-  }
-
-  private number(unknown: Unknown | undefined, scalar: Scalar): string {
-    const [value] = unknown ? this.choice.value(unknown) : [isFloat(scalar) ? 0.5 : 1];
-    return scalar === "bool" ? String(value !== 0) : String(value);
-  }
-
-  private generator(unknowns: Unknown[], scalar: Scalar, count: string, variable: Variable): string {
-    const data = unknowns.filter(({ kind }) => kind === "data");
-    const ranges = data.map((unknown) => this.choice.value(unknown));
-    const usual: Interval = isFloat(scalar)
-      ? [variable.type.kind === "texture" || unknowns.length > 0 ? 0.125 : -1, 1]
-      : [0, 99];
-    const narrowest: Interval = [Math.max(...ranges.map(([low]) => low)), Math.min(...ranges.map(([, high]) => high))];
-    const [low, high] = ranges.length === 0 ? usual : narrowest[0] <= narrowest[1] ? narrowest : twice(narrowest[1]);
-    // Offsets that delimit loops must ascend, and links that a loop follows must not go round in circles.
-    const links = this.facts.indices.some(
-      (site) =>
-        site.variable === variable &&
-        site.counters.length === 0 &&
-        unknownsIn(site.index).some((unknown) => data.includes(unknown)),
+  private record(type: StructType, name: string, elements?: Elements): string | undefined {
+    const fields = type.fields.map((field) => ({
+      name: field.name,
+      text: this.value(field.type, `${name}.${field.name}`, elements),
+    }));
+    const [{ text: first }] = fields;
+    // These mean the same for a struct as for each of its fields.
+    if (elements && fields.every(({ text }) => text === first) && /^(zeros|random)/.test(first ?? "")) return first;
+    const set = fields.filter(({ text }) => text);
+    const used = set.filter((field) => this.isUsed(`${name}.${field.name}`));
+    const listed = (elements && used.length > 0 && used.length < set.length ? used : set).map(
+      (field) => `${field.name}: ${field.text}`,
     );
-    if (!isFloat(scalar) && (links || data.some((unknown) => this.choice.roles.has(unknown, "start"))))
-      return `range(${count})`;
-    return low === high ? `fill(${count}, ${low})` : `random(${count}, ${low}, ${isFloat(scalar) ? high : high + 1})`;
+    return listed.length > 0 ? `{ ${listed.join(", ")} }` : undefined;
   }
 
-  private guess(subject: string, text: string, unknowns: Unknown[]): Guess {
-    const reasons = unknowns.flatMap((unknown) => {
-      const main = unknown.kind === "size" ? undefined : this.choice.roles.main(unknown);
-      return main ? { span: main.span, message: `\`${unknown.name}\` ${roleReasons[main.role]}` } : [];
-    });
-    return { subject, text, reasons: reasons.slice(0, 12) };
+  /** An array of parameters, which is only read at constant indices. */
+  private list(type: ArrayType, name: string): string | undefined {
+    const count = type.runtimeSized ? product(this.shape) : type.count;
+    const own = this.unknowns.filter((unknown) => covers(name, unknown.name));
+    const plain = type.element.kind === "scalar" || type.element.kind === "vector";
+    const parameters = own.some((unknown) => this.singles.has(unknown)) && own.every(({ kind }) => kind === "value");
+    if (
+      !plain ||
+      !parameters ||
+      count > maxListed ||
+      this.stores.length > 0 ||
+      this.choice.known.facts.wholes.has(name)
+    )
+      return undefined;
+    for (const unknown of own) this.singles.delete(unknown);
+    return this.lanes({ ...type, count }, name);
+  }
+
+  private lanes(type: DataType, name: string): string {
+    if (type.kind === "struct" || type.kind === "scalar") {
+      const unknown = this.unknowns.find((candidate) => candidate.name === name);
+      return unknown || this.isUsed(name) ? numberFor(this.choice, unknown, scalarIn(type)) : "0";
+    }
+    const part = (at: number): string => (type.kind === "vector" ? `${name}.${"xyzw"[at]}` : `${name}[${at}]`);
+    return `[${Array.from({ length: type.count }, (_, at) => this.lanes(type.element, part(at))).join(", ")}]`;
+  }
+
+  /** What a kernel only writes or counts in starts as zeros, unless zeros would hide that it ran. */
+  private startOf(type: DataType, name: string, unknowns: Unknown[]): number | undefined {
+    const { roles } = this.choice.known;
+    const stores = this.stores.filter((store) => overlap(name, fieldName(store.name)));
+    const needs = stores.map((store) => store.needs).filter((need) => need !== undefined);
+    const atomic = type.name.startsWith("atomic");
+    const exact = needs.find((need) => typeof need === "number");
+    if (atomic && exact !== undefined) return exact;
+    if (needs.length > 0 || (atomic && unknowns.some((unknown) => roles.has(unknown, "slot")))) return undefined;
+    return this.stores.length > 0 && (!this.reads || (atomic && stores.length > 0)) ? 0 : undefined;
+  }
+
+  private isUsed(name: string): boolean {
+    const { facts } = this.choice.known;
+    return facts.partial || (name.includes("[") ? this.used : this.usedFields).some((other) => overlap(name, other));
   }
 }
 
-function scalarIn(type: DataType): Scalar {
-  return type.kind === "scalar" ? type.scalar : scalarIn(type.kind === "struct" ? type.fields[0].type : type.element);
+function overlap(a: string, b: string): boolean {
+  return covers(a, b) || covers(b, a);
+}
+
+function numberFor(choice: Choice, unknown: Unknown | undefined, scalar: Scalar): string {
+  const [value] = unknown ? choice.value(unknown) : [isFloat(scalar) ? 0.5 : 1];
+  const [least, most] = ranges[scalar];
+  return scalar === "bool" ? String(value !== 0) : String(Math.max(least, Math.min(most, value)));
+}
+
+function guessOf({ known: { roles } }: Choice, subject: string, text: string, unknowns: Unknown[]): Guess {
+  const reasons = unknowns.flatMap((unknown) => {
+    const role = roles.main(unknown);
+    return role ? { span: roles.spanOf(unknown)!, message: `\`${unknown.name}\` ${roleReasons[role]}` } : [];
+  });
+  return { subject, text, reasons: reasons.slice(0, 12) };
 }

@@ -1,6 +1,7 @@
 import type { OverrideValues } from "../../wgsl/constants.ts";
 import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";
 import type { Variable } from "../../wgsl/variables.ts";
+import type { Setting } from "../settings.ts";
 import type { Interval } from "./terms.ts";
 
 /** What the user has said about a case. The rest is to be guessed. */
@@ -27,4 +28,7 @@ export interface OpenStep {
   /** Absent where the grid is to be guessed. */
   threads?: Size3;
   over?: Variable;
+  /** What its `with` binds to another variable's resource, and what it sets. */
+  rebound: ReadonlyMap<Variable, Variable>;
+  varied: ReadonlyMap<Variable, Setting[]>;
 }

@@ -1,58 +1,127 @@
 import type { Extent } from "../../data/mips.ts";
 import { roundUp, runtimeArray } from "../../wgsl/data-type.ts";
+import type { TextureType } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
+import { product } from "../plan.ts";
 import { shapeOfExtent } from "../shapes.ts";
+import { monomialsOf } from "./algebra.ts";
 import type { Choice } from "./choice.ts";
-import type { Facts } from "./terms.ts";
+import type { IndexSite } from "./facts.ts";
+import type { Intervals } from "./intervals.ts";
 
-const maxLength = 2 ** 22;
-const maxTextureSize = 2048;
+/** What every device can bind. An index that asks for more is taken for one that we could not follow. */
+const maxBytes = 2 ** 27;
+const maxTextureSizes = { flat: 4096, deep: 256 };
 
-/** The size of a resource: the user's, or else one that has room for `indices` into it and into those tied to it. */
-export function guessShape(choice: Choice, variable: Variable, indices: Facts["indices"]): number[] {
-  const { problem } = choice;
-  const tied = problem.tiedTo(variable);
-  const given = [variable, ...tied].map((other) => problem.shapeOf(other)).find(Boolean);
-  const { type, layout } = variable;
-  const tail = layout && runtimeArray(layout);
-  if (layout && !tail) return [layout.kind === "array" ? layout.count : 1];
-  if (given) return given;
+/** The sizes of the resources: the user's, or else ones that have room for all indices. */
+export class Sizes {
+  private readonly shapes = new Map<Variable, number[]>();
+  private readonly all: Intervals;
 
-  const all = indices.length > 0 ? choice.intervals() : undefined;
-  const sites = indices.filter(
-    (site) =>
-      site.variable && tied.includes(site.variable) && site.count === undefined && all!.under(site.guard).reachable,
-  );
-  const size = (axis: number, usual: number, most: number): number => {
-    // A kernel that asks for a size has worked with the one that it was told.
-    const told = tied.map(({ name }) => choice.measured.get(`${name} ${axis}`)?.()).find(Boolean);
-    const needs = sites
-      .filter((site) => site.axis === axis)
-      .map(({ guard, index }) => Math.floor(all!.under(guard).of(index)[1]) + 1);
-    const bounded = needs.filter((need) => need <= most);
-    return told ?? Math.max(1, ...bounded, needs.length === 0 || bounded.length < needs.length ? usual : 1);
-  };
-
-  if (type.kind !== "texture") {
-    const least = Math.ceil((layout!.size - tail!.offset) / tail!.array.stride);
-    const length = Math.max(
-      size(0, choice.total, Math.min(maxLength, 2 ** 26 / tail!.array.stride)),
-      least,
-      ...tied.map((other) => problem.leastLength(other)),
-    );
-    // An odd number of f16 values cannot be bound exactly.
-    return [tail!.array.stride % 4 === 0 ? length : roundUp(2, length)];
+  constructor(private readonly choice: Choice) {
+    this.all = choice.intervals();
   }
-  const extent = [0, 1, 2].map((axis) => {
-    const usual = choice.usualTextureSize(variable, axis);
-    const needed = size(axis, usual, axis === 2 ? 256 : maxTextureSize);
-    // A stencil reads a little past the edge whatever the size, and a sampler reads anywhere.
-    return axis < 2 || type.name.endsWith("3d")
-      ? needed <= usual + 8 && !tied.some(({ name }) => choice.measured.has(`${name} ${axis}`))
-        ? usual
-        : needed
-      : needed;
-  }) as Extent;
-  if (type.name.includes("cube")) return [roundUp(6, extent[2]), extent[0], extent[0]];
-  return shapeOfExtent(type, extent);
+
+  shapeOf(variable: Variable): number[] {
+    const { type, layout } = variable;
+    if (layout && !runtimeArray(layout)) return [layout.kind === "array" ? layout.count : 1];
+    let shape = this.shapes.get(variable) ?? this.choice.known.given.shape(variable);
+    shape ??= type.kind === "texture" ? this.textureShape(variable, type) : this.arrayShape(variable);
+    this.shapes.set(variable, shape);
+    return shape;
+  }
+
+  /** How many mip levels the `textureLoad` calls need. */
+  mipsOf(variable: Variable): number {
+    const own = this.choice.known.facts.levels.filter((use) => use.variable === variable);
+    return 1 + own.reduce((most, { level }) => Math.max(most, Math.floor(Math.min(16, this.all.of(level)[1]))), 0);
+  }
+
+  private arrayShape(variable: Variable): number[] {
+    const { problem } = this.choice.known;
+    const { offset, array } = runtimeArray(variable.layout!)!;
+    const most = Math.floor((maxBytes - offset) / array.stride);
+    const least = problem.tiedTo(variable).map((other) => Math.max(problem.leastLength(other), leastLengthOf(other)));
+    const needed = Math.max(this.need(variable, 0, Math.min(most, this.choice.scale.total), most), ...least);
+    const strides =
+      this.sitesOf(variable, 0)
+        .slice(0, 8)
+        .map((site) => this.stridesOf(site))
+        .find((found) => found.length > 0) ?? [];
+    // Rows are filled up where a stencil leaves out their ends, but a length that the kernel was told must stay.
+    const whole = this.choice.measure(variable, 0) ? needed : roundUp(product(strides), needed);
+    const filled = whole <= Math.min(most, 2 * needed) ? whole : needed;
+    // An odd number of f16 values cannot be bound exactly.
+    const length = array.stride % 4 === 0 ? filled : roundUp(2, filled);
+    const rows = length / product(strides);
+    return Number.isInteger(rows) && rows > 1 && strides.length <= 2 ? [rows, ...strides] : [length];
+  }
+
+  /** In `(z * height + y) * width + x`, the height and the width. */
+  private stridesOf({ index, guard }: IndexSite): number[] {
+    const monomials = monomialsOf(index).sort((a, b) => a.factors.length - b.factors.length);
+    const factors = [...new Set(monomials.flatMap((monomial) => monomial.factors))];
+    const depths = new Set(monomials.map((monomial) => monomial.factors.length));
+    const strides = factors.map((factor) => this.all.under(guard).of(factor)).reverse();
+    const nested =
+      depths.size === factors.length + 1 &&
+      strides.every(([low, high]) => low === high && low > 1 && Number.isInteger(low));
+    return nested ? strides.map(([low]) => low) : [];
+  }
+
+  private textureShape(variable: Variable, type: TextureType): number[] {
+    const extent = [0, 1, 2].map((axis) => {
+      const usual = this.choice.usualTextureSize(variable, axis);
+      const deep = axis === 2 || type.name.endsWith("3d");
+      const needed = this.need(variable, axis, usual, Math.max(usual, maxTextureSizes[deep ? "deep" : "flat"]));
+      const layers = axis === 2 && !type.name.endsWith("3d");
+      if (layers || this.choice.measure(variable, axis)) return needed;
+      // A stencil and the last workgroups reach a little past the edge whatever the size, and a sampler reads anywhere.
+      const written = this.sitesOf(variable, axis).some((site) => site.written && site.index.axes > 0);
+      return needed > roundUp(32, usual) + 8 || (written && needed < usual) ? needed : usual;
+    }) as Extent;
+    if (type.name.includes("cube")) return [roundUp(6, extent[2]), extent[0], extent[0]];
+    return shapeOfExtent(type, extent);
+  }
+
+  private need(variable: Variable, axis: number, usual: number, most: number): number {
+    // A kernel that asks for a size has worked with the one that it was told.
+    const told = this.choice.fixedSize({ variable, axis });
+    if (told !== undefined) return Math.min(told, most);
+    const needs = this.sitesOf(variable, axis).map(
+      ({ guard, index }) => Math.floor(this.all.under(guard).of(index)[1]) + 1,
+    );
+    const bounded = needs.filter((need) => need <= most);
+    const unsure = needs.length === 0 || bounded.length < needs.length || this.choice.known.facts.partial;
+    return bounded.reduce((a, b) => Math.max(a, b), unsure ? usual : 1);
+  }
+
+  private sitesOf(variable: Variable, axis: number): IndexSite[] {
+    const { facts, given } = this.choice.known;
+    const tied = given.tiedTo(variable);
+    return facts.indices.filter(
+      (site) =>
+        site.axis === axis && !site.count && tied.includes(site.variable!) && this.all.under(site.guard).reachable,
+    );
+  }
+}
+
+/** Ordered data goes up by one an element, unless what it indexes is too short for that. */
+export function lengthOrderedData(choice: Choice): void {
+  const { unknowns, roles, given } = choice.known;
+  const open = unknowns.filter(
+    (unknown) => roles.isOrdered(unknown) && !given.has(unknown) && !choice.fitted.has(unknown),
+  );
+  const sizes = new Sizes(choice);
+  const lengths = open.map((unknown) => ("variable" in unknown ? product(sizes.shapeOf(unknown.variable)) : 1));
+  open.forEach((unknown, at) => {
+    const [first] = choice.value(unknown);
+    choice.adjusted.set(unknown, [first, first + Math.min(lengths[at], Math.max(2 ** 16, choice.scale.total + 1)) - 1]);
+  });
+}
+
+/** A struct's size is rounded up to its alignment, which may take more than one element. */
+function leastLengthOf({ layout }: Variable): number {
+  const tail = layout && runtimeArray(layout);
+  return tail ? Math.ceil((layout.size - tail.offset) / tail.array.stride) : 1;
 }

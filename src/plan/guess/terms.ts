@@ -1,5 +1,4 @@
 // What a kernel computes, as far as it bears on its inputs: expressions over its ids and those inputs.
-import type { Span } from "../../source/span.ts";
 import type { Scalar } from "../../wgsl/data-type.ts";
 import type { Override, Variable } from "../../wgsl/variables.ts";
 
@@ -22,14 +21,14 @@ export interface Id {
 }
 
 export type Operator =
-  | "+" | "-" | "*" | "/" | "%" | "&" | "<<" | ">>" | "min" | "max" | "pow"
+  | "+" | "-" | "*" | "/" | "%" | "&" | "^" | "<<" | ">>" | "min" | "max" | "pow"
   | "floor" | "ceil" | "trunc" | "abs" | "sqrt" | "exp"
   | "<" | "<=" | "==" | "and" | "or" | "not"
   /** Any one of its operands. */
   | "either"
-  /** A loop's variable, which starts at its operand and only grows or only shrinks. */
-  | "rising" | "falling"
-  /** A slot handed out by an atomic counter. */
+  /** A loop's variable, which starts at its operand and then follows its `course`. */
+  | "looped"
+  /** A slot handed out by an atomic counter, which is its operand. */
   | "ticket"
   /** Depends on its operands in a way that we do not follow. */
   | "opaque"; // prettier-ignore
@@ -42,6 +41,8 @@ export interface Term {
   readonly range?: Interval;
   readonly unknown?: Unknown;
   readonly id?: Id;
+  /** Known only once the loop's body has been traced. */
+  course?: Course;
   /** Whether it differs between invocations or passes through a loop, other than by what is loaded. */
   readonly moves: boolean;
   /** A bit for each axis of the grid that it depends on, other than through the local id. */
@@ -49,34 +50,21 @@ export interface Term {
   readonly depth: number;
 }
 
-/** A condition that holds on the way to some place, and those that held before it. */
-export interface Guard {
-  condition: Term;
-  holds: boolean;
-  outer?: Guard;
-}
-
-/** Where in a step something happens, and under which conditions. */
-export interface Occasion {
-  step: number;
-  span: Span;
-  guard?: Guard;
-  /** The counters of the loops around it. */
-  counters: readonly Term[];
-}
-
-export interface Facts {
-  /** `count` is absent for a runtime-sized array or a texture; `axis` is 0 for an array. */
-  indices: (Occasion & { index: Term; variable?: Variable; axis: number; count?: number })[];
-  stores: (Occasion & { variable: Variable; values: Term[]; clears: boolean })[];
-  /** Operands that must stay in a built-in's domain if no NaN or infinity is to come of them. */
-  hazards: (Occasion & { operand: Term; must: "nonzero" | "nonnegative" | "small" })[];
-  /** Uses that the other facts do not show. */
-  uses: (Occasion & { operand: Term; as: "step" | "shift" | "limit" | "mip" })[];
-}
+/** What each pass of a loop does to a variable. */
+export type Course =
+  | { kind: "adds"; by: Term; passes?: Term }
+  | { kind: "multiplies" | "divides"; by: Term }
+  | { kind: "becomes"; by: Term };
 
 /** Keeps later walks over terms within the stack. */
 const maxDepth = 60;
+const maxSources = 64;
+
+const folded: Partial<Record<Operator, (a: number, b: number) => number>> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+};
 
 /** Makes terms, and the same one for the same expression, so that a guard can be matched with an index. */
 export class Terms {
@@ -96,6 +84,10 @@ export class Terms {
   }
 
   apply(operator: Operator, ...operands: Term[]): Term {
+    const [a, b] = operands.map(constantValue);
+    const value = a !== undefined && b !== undefined ? folded[operator]?.(a, b) : undefined;
+    if (Number.isFinite(value)) return this.constant(value!);
+    if (operator === "+" && (a === 0 || b === 0)) return operands[a === 0 ? 1 : 0];
     if (operator === "either" && operands.every((operand) => operand === operands[0])) return operands[0];
     if (operator === "either" && operands.every((operand) => operand.operator === "constant")) {
       return this.constant(
@@ -117,8 +109,8 @@ export class Terms {
     });
   }
 
-  get unknowns(): Unknown[] {
-    return [...this.made.values()].flatMap(({ unknown }) => unknown ?? []);
+  get all(): Term[] {
+    return [...this.made.values()];
   }
 
   private intern(key: string, parts: Partial<Term> & Pick<Term, "operator">): Term {
@@ -129,7 +121,7 @@ export class Terms {
     const axes = parts.axes ?? operands.reduce((bits, operand) => bits | operand.axes, 0);
     if (operands.some(({ depth }) => depth >= maxDepth)) {
       operator = "opaque";
-      operands = [...new Set(operands.flatMap((operand) => unknownTermsIn(operand)))];
+      operands = [...new Set(operands.flatMap(sourcesOf))].filter((source) => source.depth === 1);
     }
     const depth = 1 + operands.reduce((deepest, operand) => Math.max(deepest, operand.depth), 0);
     term = {
@@ -148,49 +140,31 @@ export class Terms {
   }
 }
 
-const found = new WeakMap<Term, Term[]>();
+const leaves = new WeakMap<Term, Term[]>();
 
-function unknownTermsIn(term: Term): Term[] {
-  if (term.unknown) return [term];
-  const terms = found.get(term) ?? [...new Set(term.operands.flatMap(unknownTermsIn))];
-  found.set(term, terms);
-  return terms;
+/** The unknowns, ids, loop variables and untraced values that a term is made of. */
+export function sourcesOf(term: Term): Term[] {
+  let sources = leaves.get(term);
+  if (!sources) {
+    const own = ["unknown", "id", "looped", "ticket"].includes(term.operator) || term.operands.length === 0;
+    sources = own && term.operator !== "constant" ? [term] : [];
+    for (const operand of term.operands) sources = union(sources, sourcesOf(operand));
+    leaves.set(term, sources);
+  }
+  return sources;
+}
+
+/** Shares a list where it can: most terms add no source to those of their first operand. */
+function union(known: Term[], more: Term[]): Term[] {
+  if (known.length === 0) return more;
+  const added = known === more || known.length >= maxSources ? [] : more.filter((term) => !known.includes(term));
+  return added.length > 0 ? [...known, ...added] : known;
 }
 
 export function unknownsIn(term: Term): Unknown[] {
-  return unknownTermsIn(term).map(({ unknown }) => unknown!);
+  return sourcesOf(term).flatMap(({ unknown }) => unknown ?? []);
 }
 
 export function constantValue(term: Term): number | undefined {
   return term.operator === "constant" && term.range![0] === term.range![1] ? term.range![0] : undefined;
-}
-
-/** `below` is less than `above`, or at most equal to it. */
-export interface Ordering {
-  below: Term;
-  above: Term;
-  strict: boolean;
-}
-
-/** The orderings that are certain when a condition has this outcome. */
-export function orderingsOf({ operator, operands }: Term, holds: boolean): Ordering[] {
-  const [left, right] = operands;
-  if (operator === "not") return orderingsOf(left, !holds);
-  if (operator === (holds ? "and" : "or")) return operands.flatMap((operand) => orderingsOf(operand, holds));
-  if (operator === "==" && holds) {
-    return [
-      { below: left, above: right, strict: false },
-      { below: right, above: left, strict: false },
-    ];
-  }
-  if (operator !== "<" && operator !== "<=") return [];
-  return [
-    holds
-      ? { below: left, above: right, strict: operator === "<" }
-      : { below: right, above: left, strict: operator === "<=" },
-  ];
-}
-
-export function* guardsOf({ guard }: Pick<Occasion, "guard">): Generator<Guard> {
-  for (; guard; guard = guard.outer) yield guard;
 }

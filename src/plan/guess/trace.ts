@@ -1,23 +1,14 @@
-import { contains } from "../../source/span.ts";
 import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";
-import {
-  type Declaration,
-  type Expression,
-  type FunctionNode,
-  type Loop,
-  type Node,
-  type Statement,
-  withoutParentheses,
-} from "../../wgsl/syntax.ts";
-import { forEachNode } from "../../wgsl/walk.ts";
+import type { Declaration, Expression, FunctionNode, Loop, Statement } from "../../wgsl/syntax.ts";
 import { ExpressionTracer } from "./expressions.ts";
-import { guardsOf, type Id, type Term } from "./terms.ts";
+import { guardsOf, orderingsOf, type TracedLoop } from "./facts.ts";
+import { changesIn, courseOf, finalValue, passesOf } from "./loops.ts";
+import type { Id, Term } from "./terms.ts";
 import { isLocal, isStored, type Value } from "./values.ts";
 
-/** Calls are followed as if inlined, which could take exponential time. Past these, the rest of a kernel is skipped. */
-const maxVisited = 60_000;
-const maxCallDepth = 24;
-const maxGuards = 200;
+const maxGuards = 100;
+
+type Locals = Map<Declaration, Value>;
 
 const units: Record<string, Id["unit"]> = {
   global_invocation_id: "global",
@@ -29,6 +20,9 @@ const units: Record<string, Id["unit"]> = {
 /** Walks a kernel once, through both arms of each branch and one pass of each loop. */
 export class Tracer extends ExpressionTracer {
   private readonly frames: { node: FunctionNode; result?: Value }[] = [];
+  /** The variables at each `break` and `continue` of the innermost statement that takes them. */
+  private broken: Locals[] = [];
+  private continued: Locals[] = [];
 
   trace(kernel: EntryPoint, size: Size3): void {
     const { terms, step } = this;
@@ -43,7 +37,9 @@ export class Tracer extends ExpressionTracer {
           size.map((n) => terms.constant(n)),
         );
       if (name.endsWith("_index")) return ids(name === "workgroup_index" ? "workgroup" : "global")[0];
-      return terms.fresh("opaque", [], name === "subgroup_size" ? [4, 128] : [0, 127]);
+      if (name === "subgroup_size" || name === "num_subgroups")
+        return terms.constant(name === "subgroup_size" ? 4 : 1, 128);
+      return terms.fresh("opaque", [builtin("local_invocation_index") as Term], [0, 127]);
     };
     const inputs = kernel.builtinInputs();
     const operands = kernel.node.params.map(({ name }): Value => {
@@ -56,8 +52,7 @@ export class Tracer extends ExpressionTracer {
 
   protected invoke(callee: Declaration, operands: Value[]): Value {
     const node = callee.declElem as FunctionNode;
-    if (this.frames.length >= maxCallDepth || this.frames.some((frame) => frame.node === node))
-      return this.values.blur(operands);
+    if (this.frames.some((frame) => frame.node === node)) return this.values.blur(operands);
     node.params.forEach(({ name }, index) =>
       this.locals.set(name.decl.ident, operands[index] ?? this.terms.constant(0)),
     );
@@ -70,8 +65,11 @@ export class Tracer extends ExpressionTracer {
 
   /** Returns whether control can go on to the next statement. */
   private run(statement: Statement): boolean {
+    return this.visit(() => this.execute(statement)) ?? true;
+  }
+
+  private execute(statement: Statement): boolean {
     const { terms, values } = this;
-    if (this.visited++ > maxVisited) return true;
     switch (statement.kind) {
       case "block":
         return statement.body.every((inner) => this.run(inner));
@@ -83,7 +81,9 @@ export class Tracer extends ExpressionTracer {
         const type = statement.init ? undefined : this.module.types.ofDeclaration(declaration);
         const zero =
           type?.kind === "vector" ? Array.from({ length: type.size }, () => terms.constant(0)) : terms.constant(0);
-        this.locals.set(declaration, statement.init ? this.value(statement.init) : zero);
+        // A call in the initializer may replace `locals`, so it comes first.
+        const value = statement.init ? this.value(statement.init) : zero;
+        this.locals.set(declaration, value);
         return true;
       }
       case "assign": {
@@ -125,13 +125,15 @@ export class Tracer extends ExpressionTracer {
           const own = [...matches(selectors), ...(selectors.includes("default") ? [terms.apply("not", any)] : [])];
           return { condition: own.length > 1 ? terms.apply("or", ...own) : own[0], holds: true, body };
         });
-        this.branches(arms, true);
-        return true;
+        const { broken } = this;
+        const goesOn = this.branches(arms, (this.broken = []));
+        this.broken = broken;
+        return goesOn;
       }
       case "for":
       case "while":
       case "loop":
-        return this.loop(statement);
+        return this.repeat(statement);
       case "return": {
         const frame = this.frames.at(-1)!;
         const value = statement.value && this.value(statement.value);
@@ -139,9 +141,13 @@ export class Tracer extends ExpressionTracer {
         return false;
       }
       case "break":
-        if (statement.condition) this.use(this.value(statement.condition), "limit", statement);
+        if (this.guard) this.loop?.conditions.push(this.guard.condition);
+        this.broken.push(this.copyOf(this.locals));
+        if (statement.condition) this.assume(values.scalar(this.value(statement.condition)), false);
         return statement.condition !== undefined;
       case "continue":
+        this.continued.push(this.copyOf(this.locals));
+        return false;
       case "discard":
         return false;
       default:
@@ -150,7 +156,9 @@ export class Tracer extends ExpressionTracer {
   }
 
   private assign(target: Expression, update: (old: Value) => Value): true {
+    const first = this.facts.indices.length;
     const place = this.place(target);
+    for (const site of this.facts.indices.slice(first)) if (site.span.start === target.start) site.written = true;
     const value = update(this.load(place));
     if (isStored(place)) this.stored(place, value, target);
     if (isLocal(place)) {
@@ -160,92 +168,88 @@ export class Tracer extends ExpressionTracer {
     return true;
   }
 
-  /** If only one arm goes on, its condition holds from here. The arms of a `switch` go on even after `break`. */
-  private branches(arms: { condition: Term; holds: boolean; body?: Statement }[], always = false): boolean {
+  /** If only one arm goes on, its condition holds from here. `broken` gathers the arms of a `switch` that break. */
+  private branches(arms: { condition: Term; holds: boolean; body?: Statement }[], broken: Locals[] = []): boolean {
     const { guard, locals } = this;
     const ends = arms.flatMap(({ condition, holds, body }) => {
       this.guard = guard;
-      this.locals = new Map(locals);
-      this.visited += locals.size >> 4;
+      this.locals = this.copyOf(locals);
       this.assume(condition, holds);
-      return !body || this.run(body) || always ? { guard: this.guard, locals: this.locals } : [];
+      return !body || this.run(body) ? { guard: this.guard, locals: this.locals } : [];
     });
-    this.guard = ends.length === 1 && [...guardsOf(ends[0])].length < maxGuards ? ends[0].guard : guard;
-    this.locals = ends[0]?.locals ?? locals;
-    for (const other of ends.slice(1)) {
-      for (const [declaration, value] of other.locals) {
-        const known = this.locals.get(declaration);
-        this.locals.set(declaration, known ? this.values.either(known, value) : value);
-      }
-    }
-    return ends.length > 0;
+    const all = [...ends.map((end) => end.locals), ...broken];
+    this.guard = all.length === 1 && ends[0] && guardsOf(ends[0]).length < maxGuards ? ends[0].guard : guard;
+    this.locals = this.merged(all) ?? locals;
+    return all.length > 0;
   }
 
-  private loop(loop: Loop): true {
-    const { terms, values, guard, counters } = this;
+  private copyOf(locals: Locals): Locals {
+    this.visited += locals.size >> 4;
+    return new Map(locals);
+  }
+
+  private merged([first, ...others]: Locals[]): Locals | undefined {
+    for (const [declaration, value] of others.flatMap((other) => [...other])) {
+      const known = first.get(declaration);
+      first.set(declaration, known ? this.values.either(known, value) : value);
+    }
+    return first;
+  }
+
+  private repeat(loop: Loop): true {
+    const { terms, values, guard, broken, continued } = this;
     if (loop.kind === "for" && loop.init) this.run(loop.init);
-    const before = new Map<Declaration, Value>();
-    for (const [local, { direction, steps }] of this.changesIn(loop)) {
+    const traced: TracedLoop = { ...this.occasion(loop), variables: [], conditions: [] };
+    const { changed, size } = changesIn(this.module, loop);
+    this.visited += size >> 2;
+    const during = new Map<Declaration, Value>();
+    for (const local of changed) {
       const start = this.load({ local, steps: [] });
-      before.set(local, start);
+      const numeric = ["scalar", "vector"].includes(this.module.types.ofDeclaration(local).kind);
+      if (numeric)
+        during.set(
+          local,
+          values.lanewise([start], (lane) => terms.fresh("looped", [lane])),
+        );
+      this.locals.set(local, during.get(local) ?? values.either(start, values.blur([start])));
+    }
+    traced.variables = [...during.values()].flatMap((value) => values.lanes(value));
+    this.facts.loops.push(traced);
+    Object.assign(this, { loop: traced, broken: [], continued: [] });
+
+    if (loop.kind !== "loop" && loop.condition) this.assume(values.scalar(this.value(loop.condition)), true);
+    const last = loop.body.body.at(-1);
+    const closing = loop.kind === "for" ? loop.update : last?.kind === "continuing" ? last : undefined;
+    const ends = loop.body.body.every((statement) => statement === closing || this.run(statement));
+    this.locals = this.merged([...(ends ? [this.locals] : []), ...this.continued]) ?? this.locals;
+    if (closing) this.run(closing);
+
+    const own = guardsOf({ guard: this.guard }).slice(0, -guardsOf({ guard }).length || undefined);
+    // A condition that only skips the rest of a pass does not end the loop.
+    const ending = this.continued.length > 0 && loop.kind !== "loop" ? own.slice(-1) : own.reverse();
+    traced.conditions.push(...ending.map(({ condition }) => condition));
+    for (const [local, value] of during)
+      values.lanewise(
+        [value, this.locals.get(local)!],
+        (lane, next) => ((lane.course = courseOf(terms, lane, next)), lane),
+      );
+    traced.passes = passesOf(
+      terms,
+      traced.variables,
+      ending.flatMap(({ condition, holds }) => orderingsOf(condition, holds)),
+    );
+    for (const { course } of traced.variables) if (course?.kind === "adds") course.passes = traced.passes;
+
+    const early = this.broken.length > Number(loop.kind === "loop");
+    for (const [local, value] of during) {
+      const found = this.broken.map((locals) => locals.get(local)!).filter((other) => early && other !== value);
+      const final = values.lanewise([value], (lane) => finalValue(terms, lane, early));
       this.locals.set(
         local,
-        direction ? values.lanewise([start], (lane) => terms.fresh(direction, [lane])) : values.blur([start]),
+        found.reduce((a, b) => values.either(a, b), final),
       );
-      if (loop.kind !== "for" || !contains(loop.body, steps[0] ?? loop.body))
-        for (const step of steps) this.use(this.quietly(step), "step", step);
     }
-    const changing = [...before.keys()].flatMap((local) => values.lanes(this.locals.get(local)!));
-    if (loop.kind !== "loop" && loop.condition) {
-      const condition = values.scalar(this.value(loop.condition));
-      this.assume(condition, true);
-      this.counters = [...counters, ...changing.filter((term) => condition.operands.includes(term))];
-    }
-    this.run(loop.body);
-    if (loop.kind === "for" && loop.update) this.run(loop.update);
-    for (const [local, start] of before) this.locals.set(local, values.either(start, this.locals.get(local)!));
-    this.guard = guard;
-    this.counters = counters;
+    Object.assign(this, { guard, loop: traced.loop, broken, continued });
     return true;
-  }
-
-  /** The value of a loop's step, if it is simple enough to be known before the loop. */
-  private quietly(step: Expression): Value {
-    const bare = withoutParentheses(step);
-    return bare.kind === "ref" || bare.kind === "component-member-expression" ? this.value(bare) : [];
-  }
-
-  /** The variables from outside a loop that it assigns, whether each goes one way, and by what. */
-  private changesIn(loop: Loop): Map<Declaration, { direction?: "rising" | "falling"; steps: Expression[] }> {
-    const changes = new Map<Declaration, { direction?: "rising" | "falling"; steps: Expression[] }>();
-    const note = (target: Expression, operator: string, step?: Expression): void => {
-      let root = withoutParentheses(target);
-      while (root.kind === "component-expression" || root.kind === "component-member-expression")
-        root = withoutParentheses(root.base);
-      const local = root.kind === "ref" ? this.module.names.targets.get(root.ident) : undefined;
-      if (local?.declElem?.kind !== "var" || contains(loop.body, local.declElem)) return;
-      const direction = ["+", "*", "<<"].includes(operator)
-        ? "rising"
-        : ["-", "/", ">>"].includes(operator)
-          ? "falling"
-          : undefined;
-      const known = changes.get(local);
-      const steps = [...(known?.steps ?? []), ...(step && (operator === "+" || operator === "-") ? [step] : [])];
-      changes.set(local, { direction: !known || known.direction === direction ? direction : undefined, steps });
-    };
-    const visit = (node: Node): void => {
-      this.visited += 0.25;
-      if (node.kind === "increment" || node.kind === "decrement")
-        note(node.target, node.kind === "increment" ? "+" : "-");
-      if (node.kind !== "assign" || node.lhs.kind === "phony") return;
-      const value = withoutParentheses(node.rhs);
-      const updates =
-        value.kind === "binary-expression" && this.module.textOf(value.left) === this.module.textOf(node.lhs);
-      if (node.op.value !== "=") note(node.lhs, node.op.value.slice(0, -1), value);
-      else note(node.lhs, updates ? value.operator.value : "", updates ? value.right : undefined);
-    };
-    if (loop.kind === "for" && loop.update) visit(loop.update);
-    forEachNode(loop.body, visit);
-    return changes;
   }
 }

@@ -1,8 +1,10 @@
 // The values of the tracer: terms, and vectors and structs of them. A lone term stands for every part of a composite.
+import type { Constant } from "../../wgsl/constants.ts";
 import type { DataType } from "../../wgsl/data-type.ts";
 import type { Declaration } from "../../wgsl/syntax.ts";
+import type { Type } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
-import type { Term, Terms } from "./terms.ts";
+import type { Interval, Term, Terms } from "./terms.ts";
 
 export type Value = Term | Value[] | Fields | Stored | Local;
 
@@ -34,12 +36,36 @@ export const isStored = (value: Value): value is Stored => "variable" in value;
 export const isLocal = (value: Value): value is Local => "local" in value;
 
 export class Values {
-  constructor(readonly terms: Terms) {}
+  /** `wholes` gathers the stored parts that are used without being taken apart. `setForStep` gives what `with` sets. */
+  constructor(
+    readonly terms: Terms,
+    private readonly wholes: Set<string>,
+    private readonly setForStep: (part: Stored) => Interval | undefined,
+  ) {}
+
+  ofConstant(constant: Constant): Value {
+    if (constant.kind === "scalar") return this.terms.constant(Number(constant.value));
+    return this.composite(
+      constant.type,
+      constant.elements.map((element) => this.ofConstant(element)),
+    );
+  }
+
+  composite(type: Type, parts: Value[]): Value {
+    if (type.kind !== "struct") return parts.length > 16 ? parts.reduce((a, b) => this.either(a, b)) : parts;
+    return {
+      fields: new Map(type.members.map(({ name }, index) => [name, parts[index]])),
+      rest: this.terms.constant(0),
+    };
+  }
 
   /** One field, element or component; with no step, any of the elements. */
   part(value: Value, step: string | number | undefined): Value {
     if (isTerm(value)) return value;
     if (isLocal(value)) return { ...value, steps: [...value.steps, step] };
+    // Any component of a vector is one of its few scalars.
+    if (isStored(value) && step === undefined && value.type?.kind === "vector")
+      return this.part(this.open(value), step);
     if (isStored(value)) return storedPart(value, step);
     if (!Array.isArray(value)) return value.fields.get(String(step)) ?? value.rest;
     return (typeof step === "number" && value[step]) || value.reduce((a, b) => this.either(a, b));
@@ -66,7 +92,7 @@ export class Values {
       const fields = new Map([...names].map((name) => [name, this.either(this.part(a, name), this.part(b, name))]));
       return { fields, rest: "fields" in a ? a.rest : a };
     }
-    if (isStored(a) && a.type?.kind === "struct") return a;
+    if (isStored(a) && a.type && a.type.kind !== "scalar" && a.type.kind !== "vector") return (this.lanes(b), a);
     return this.lanewise([a, b], (x, y) => this.terms.apply("either", x, y));
   }
 
@@ -85,6 +111,8 @@ export class Values {
     const opened = this.open(value);
     if (isTerm(opened)) return [opened];
     if (Array.isArray(opened)) return opened.flatMap((lane) => this.lanes(lane));
+    if (isStored(opened)) this.wholes.add(opened.name);
+    if ("fields" in opened && isStored(opened.rest)) this.wholes.add(opened.rest.name);
     return "fields" in opened ? [...opened.fields.values()].flatMap((field) => this.lanes(field)) : [];
   }
 
@@ -106,6 +134,8 @@ export class Values {
     if (type.kind === "vector")
       return Array.from({ length: type.count }, (_, index) => this.open(storedPart(value, index)));
     if (type.kind !== "scalar") return value;
+    const set = this.setForStep(value);
+    if (set) return this.terms.constant(...set);
     return this.terms.unknown({
       kind: name.includes("[]") ? "data" : "value",
       name,
@@ -125,7 +155,8 @@ function storedPart(stored: Stored, step: string | number | undefined): Stored {
       ? { variable, type: field.type, name: `${name}.${field.name}`, offset: offset + field.offset }
       : stored;
   }
-  const index = typeof step === "number" ? step : undefined;
+  const exists = typeof step === "number" && step >= 0 && (type.runtimeSized || step < type.count);
+  const index = exists ? step : undefined;
   const label = type.kind === "vector" ? `.${"xyzw"[index ?? 0]}` : `[${index ?? ""}]`;
   return { variable, type: type.element, name: name + label, offset: offset + (index ?? 0) * type.stride };
 }

@@ -1,0 +1,120 @@
+// What tracing a kernel finds out.
+import type { Span } from "../../source/span.ts";
+import type { Variable } from "../../wgsl/variables.ts";
+import type { Term } from "./terms.ts";
+
+export class Facts {
+  readonly indices: IndexSite[] = [];
+  readonly stores: Store[] = [];
+  readonly hazards: Hazard[] = [];
+  readonly loops: TracedLoop[] = [];
+  readonly uses: Use[] = [];
+  /** The mip levels that are asked for. */
+  readonly levels: { variable: Variable; level: Term }[] = [];
+  /** The parts of inputs that are used whole, such as a matrix or a struct that is copied. */
+  readonly wholes = new Set<string>();
+  /** Some of the code was too large or too deep to follow. */
+  partial = false;
+  /** Some step has a barrier for buffers or textures, which orders only one workgroup. */
+  synchronizes = false;
+}
+
+/** Where in a step something happens, and under which conditions. */
+export interface Occasion {
+  step: number;
+  span: Span;
+  guard?: Guard;
+  loop?: TracedLoop;
+}
+
+/** A condition that holds on the way to some place, and those that held before it. */
+export interface Guard {
+  condition: Term;
+  holds: boolean;
+  outer?: Guard;
+}
+
+export interface IndexSite extends Occasion {
+  index: Term;
+  /** Absent for an array that is no input. */
+  variable?: Variable;
+  /** 0 for an array. */
+  axis: number;
+  /** Absent for a runtime-sized array or a texture. */
+  count?: number;
+  /** It is the target of a store that is not atomic. */
+  written?: boolean;
+}
+
+export interface Store extends Occasion {
+  variable: Variable;
+  /** The part that it changes. */
+  name: string;
+  values: Term[];
+  /** What the part must start as for the store to show, if not zero: anything else, or one value. */
+  needs?: "nonzero" | number;
+}
+
+/** An operand that must stay in a domain if no NaN, infinity or wrapped integer is to come of it. */
+export interface Hazard extends Occasion {
+  operand: Term;
+  must: "nonzero" | "nonnegative" | "small" | "unwrapped";
+}
+
+export interface TracedLoop extends Occasion {
+  variables: Term[];
+  /** The conditions that decide whether it goes on. */
+  conditions: Term[];
+  passes?: Term;
+}
+
+/** A use that the other facts do not show. */
+export interface Use extends Occasion {
+  operand: Term;
+  as: "shift" | "limit" | "lower" | "upper" | "compared" | "truncated" | "bytes" | "halves" | "floats";
+}
+
+export function guardsOf({ guard }: Pick<Occasion, "guard">): Guard[] {
+  const guards = [];
+  for (; guard; guard = guard.outer) guards.push(guard);
+  return guards;
+}
+
+/** The orderings that are certain at a place. */
+export function orderingsAt(occasion: Pick<Occasion, "guard">): Ordering[] {
+  return guardsOf(occasion).flatMap(({ condition, holds }) => orderingsOf(condition, holds));
+}
+
+/** `below` is less than `above`, or at most equal to it. */
+export interface Ordering {
+  below: Term;
+  above: Term;
+  strict: boolean;
+  /** It is one half of an equation. */
+  equal?: boolean;
+}
+
+const orderings = [new WeakMap<Term, Ordering[]>(), new WeakMap<Term, Ordering[]>()];
+const maxOrderings = 32;
+
+/** The orderings that are certain when a condition has this outcome. */
+export function orderingsOf(condition: Term, holds: boolean): Ordering[] {
+  const known = orderings[Number(holds)];
+  if (!known.has(condition)) known.set(condition, findOrderings(condition, holds).slice(0, maxOrderings));
+  return known.get(condition)!;
+}
+
+function findOrderings({ operator, operands }: Term, holds: boolean): Ordering[] {
+  const [left, right] = operands;
+  if (operator === "not") return orderingsOf(left, !holds);
+  if (operator === (holds ? "and" : "or")) return operands.flatMap((operand) => orderingsOf(operand, holds));
+  if (operator === "==" && holds) {
+    return [
+      { below: left, above: right, strict: false, equal: true },
+      { below: right, above: left, strict: false, equal: true },
+    ];
+  }
+  if (operator !== "<" && operator !== "<=") return [];
+  const [below, above] = holds ? operands : [right, left];
+  return [{ below, above, strict: (operator === "<") === holds }];
+}

@@ -1,0 +1,84 @@
+import type { Variable } from "../../wgsl/variables.ts";
+import { covers } from "../part.ts";
+import { product } from "../plan.ts";
+import { extentOf } from "../shapes.ts";
+import type { Problem } from "./problem.ts";
+import type { Interval, Unknown } from "./terms.ts";
+import type { Stored } from "./values.ts";
+
+/** What the user's lines say about the unknowns. */
+export class Given {
+  private readonly values = new Map<Unknown, Interval | undefined>();
+  private readonly set = new Map<Unknown, boolean>();
+
+  private readonly ties = new Map<Variable, readonly Variable[]>();
+  private readonly shapes = new Map<Variable, number[] | undefined>();
+
+  constructor(readonly problem: Problem) {}
+
+  /** Whether the user has set it, if only to an expression whose value is not known yet. */
+  has(unknown: Unknown): boolean {
+    if (!this.set.has(unknown)) {
+      const named =
+        (unknown.kind === "value" || unknown.kind === "data") && this.problem.covers(fieldName(unknown.name));
+      this.set.set(unknown, named || this.value(unknown) !== undefined);
+    }
+    return this.set.get(unknown)!;
+  }
+
+  value(unknown: Unknown): Interval | undefined {
+    if (!this.values.has(unknown)) this.values.set(unknown, this.lookUp(unknown));
+    return this.values.get(unknown);
+  }
+
+  /** Its own, or that of a variable that it is tied to. */
+  shape(variable: Variable): number[] | undefined {
+    if (!this.shapes.has(variable))
+      this.shapes.set(
+        variable,
+        [variable, ...this.tiedTo(variable)].map((tied) => this.problem.shapeOf(tied)).find(Boolean),
+      );
+    return this.shapes.get(variable);
+  }
+
+  tiedTo(variable: Variable): readonly Variable[] {
+    if (!this.ties.has(variable)) this.ties.set(variable, this.problem.tiedTo(variable));
+    return this.ties.get(variable)!;
+  }
+
+  size(variable: Variable, axis: number): number | undefined {
+    const shape = this.shape(variable);
+    return shape && (variable.type.kind === "texture" ? extentOf(variable.type, shape)[axis] : product(shape));
+  }
+
+  /** The variable whose resource a step binds to it, as far as their types are the same. */
+  sourceOf(step: number, variable: Variable): Variable {
+    const { steps, variables } = this.problem;
+    const bound = steps[step].rebound.get(variable) ?? variable;
+    const owner = [bound, ...this.tiedTo(bound)].find((candidate) => variables.includes(candidate));
+    return owner && owner.layout?.name === variable.layout?.name ? owner : variable;
+  }
+
+  /** The values of a scalar that a step's `with` sets. */
+  forStep(step: number, { variable, name, offset }: Stored): Interval | undefined {
+    const setting = this.problem.steps[step].varied.get(variable)?.findLast(({ part }) => covers(part.name, name));
+    if (!setting) return undefined;
+    const { part, values } = setting;
+    const listed = values.kind === "list" && (part.type.kind === "scalar" || part.type.kind === "vector");
+    const lane = part.type.kind === "vector" ? (offset - part.offset) / part.type.stride : 0;
+    const value = listed ? values.list[lane % values.list.length] : undefined;
+    return value === undefined ? [0, Infinity] : [value, value];
+  }
+
+  private lookUp(unknown: Unknown): Interval | undefined {
+    if (unknown.kind === "override") return undefined;
+    if (unknown.kind !== "size") return this.problem.rangeAt(unknown.variable, unknown.offset, unknown.kind === "data");
+    const size = this.size(unknown.variable, unknown.axis);
+    return size ? [size, size] : undefined;
+  }
+}
+
+/** `cells[].mass` and `cells[3].mass` are both parts of `cells.mass`. */
+export function fieldName(name: string): string {
+  return !name.includes("[") ? name : name.replace(/\[\d*\]/g, "");
+}
