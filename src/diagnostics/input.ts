@@ -1,4 +1,5 @@
 // What can be wrong with a `//@` line.
+import { f16round } from "../data/float-bits.ts";
 import type { Span } from "../source/span.ts";
 import { type Diagnostic, error, info } from "./diagnostic.ts";
 import { count, names, plural } from "./wording.ts";
@@ -84,7 +85,7 @@ export function indexOutOfRange(span: Span, index: number, name: string, length:
 }
 
 export function badExpression(span: Span, reason: string): Diagnostic {
-  return input(span, `This is not a WGSL expression: ${reason}.`);
+  return input(span, `This is not a WGSL expression${reason && `: ${reason}`}.`);
 }
 
 export function unknownName(name: Named): Diagnostic {
@@ -101,7 +102,7 @@ export function notConstant(span: Span, name: string, isOverride: boolean): Diag
 export function cannotEvaluate(expression: Named): Diagnostic {
   return input(
     expression,
-    `\`${expression.text}\` has no value: its types do not go together, or it overflows or divides by zero.`,
+    `\`${expression.text}\` has no constant value: it calls a function that is not constant, its types do not go together, or it overflows or divides by zero.`,
   );
 }
 
@@ -126,7 +127,7 @@ export function doesNotFit(
 ): Diagnostic {
   const range = whole
     ? `whole numbers from ${count(low)} to ${count(high)}`
-    : `numbers from ${Number(low.toPrecision(4))} to ${Number(high.toPrecision(4))}`;
+    : `numbers from ${[low, high].map((end) => Number((type === "f16" ? f16round(end) : end).toPrecision(5))).join(" to ")}`;
   return input(span, `${value} does not fit \`${type}\`, which holds ${range}.`);
 }
 

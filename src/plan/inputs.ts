@@ -2,7 +2,7 @@ import { generate } from "../data/recipe.ts";
 import { isFloat, runsOf } from "../data/scalars.ts";
 import { texelFormat } from "../data/texel-formats.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
-import { nowOutsideExpect } from "../diagnostics/input.ts";
+import { nowOutsideExpect, wrongValue } from "../diagnostics/input.ts";
 import { runtimeArray, scalarCount, withLength } from "../wgsl/data-type.ts";
 import type { Variable } from "../wgsl/variables.ts";
 import type { Assignment } from "./directives/syntax.ts";
@@ -46,6 +46,7 @@ export class Inputs {
   /** Compiles an expectation, and lets it size a variable that no input does. */
   expect(variable: Variable, assignment: Assignment): Setting[] {
     const settings = this.compile(variable, assignment, "expect");
+    if (settings.length === 0) refuse(wrongValue(assignment.value, variable.name, "An expectation needs values."));
     const shape = runtimeArray(this.sharing.typeOf(variable)) && this.shapingAmong(variable, settings)?.shape;
     if (shape && !this.tiedTo(variable).some((tied) => this.shapeOf(tied))) this.expectedShapes.set(variable, shape);
     this.makeRoom(variable, settings);
@@ -154,7 +155,7 @@ export class Inputs {
       if (use !== "with" && to && from && scalarCount(to) === scalarCount(from))
         this.copies.join(variable, values.copies!);
     }
-    return settings;
+    return settings.map((setting) => ({ ...setting, source: target }));
   }
 
   private shapingAmong(variable: Variable, settings: Setting[]): Setting | undefined {

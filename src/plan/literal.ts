@@ -19,6 +19,9 @@ type Literal = { span: Span } & (
 );
 type Leaf = Extract<Literal, { number: number }>;
 
+/** More than a source file can spell out. */
+const maxScalars = 2 ** 23;
+
 /** A literal is nested as the type is, or flat, or a list of equal rows of an array's elements. */
 export function flatten(value: Value, type: DataType, evaluator: Evaluator): Flattened {
   const leaves: Leaf[] = [];
@@ -67,6 +70,8 @@ function gather(literal: Literal, type: DataType, leaves: Leaf[]): number[] | un
     return tail && shapes.at(-1);
   }
   if ("number" in literal) {
+    if (leaves.length + scalarCount(type) > maxScalars)
+      refuse(wrongValue(span, type.name, "That is too large to fill from within a list: set it on a line of its own."));
     for (let left = scalarCount(type); left > 0; left--) leaves.push(literal);
     return tail && [1];
   }

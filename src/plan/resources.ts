@@ -4,6 +4,7 @@ import { decode, type Scalars } from "../data/scalars.ts";
 import { decodeTexels, encodeTexels } from "../data/texel-formats.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { belowMinimumSize, cannotVary, circularInput } from "../diagnostics/input.ts";
+import type { Span } from "../source/span.ts";
 import { type ArrayType, arrayType, type DataType, roundUp, withLength } from "../wgsl/data-type.ts";
 import type { Variable } from "../wgsl/variables.ts";
 import { blankResource } from "./blank-resource.ts";
@@ -128,10 +129,18 @@ export class Resources {
 
   private build(variable: Variable, settings: Setting[], shaping: Setting | undefined): DataResource {
     const resource = blankResource(variable, shaping, this.inputs, this.solution);
+    let earlier: { source?: Span; recipe: Recipe; length: number } | undefined;
     for (const setting of this.winning(variable, settings)) {
-      const { part } = setting;
+      const { part, source } = setting;
+      // All the fields of `p = { a: p.b, b: p.a }` see `p` as it was before that line.
+      if (!earlier || earlier.source !== source)
+        earlier = { source, recipe: resource.recipe, length: resource.recipe.length };
+      const soFar =
+        setting.values.kind === "deferred"
+          ? { ...resource, recipe: earlier.recipe.slice(0, earlier.length) }
+          : resource;
       const type = coveredType(setting, resource, shaping);
-      const values = this.valuesOf(setting, type, variable, resource);
+      const values = this.valuesOf(setting, type, variable, soFar);
       checkStorable(setting, resource, type, values);
       if (part.name === variable.name) resource.recipe = [];
       const zeros = values.kind === "list" && values.list.every((value) => Object.is(value, 0));
@@ -144,11 +153,14 @@ export class Resources {
   private winning(variable: Variable, settings: Setting[]): Setting[] {
     const { sharing } = this.inputs;
     const later = new Set<string>();
-    const wins = ({ part, values }: Setting): boolean => {
+    let reader: Span | undefined;
+    const wins = ({ part, values, source }: Setting): boolean => {
       if (holdersOf(part.name).some((name) => later.has(name))) return false;
-      later.add(part.name);
       if (values.kind === "deferred" && values.reads.some((read) => sharing.rootOf(read.variable) === variable))
-        later.clear();
+        reader = source;
+      // A line that reads the variable needs all the earlier ones.
+      if (reader === source) later.clear();
+      else later.add(part.name);
       return true;
     };
     return settings.toReversed().filter(wins).reverse();
@@ -162,7 +174,7 @@ export class Resources {
     for (const { variable, span } of values.reads) {
       const root = this.inputs.sharing.rootOf(variable);
       if (root !== own && this.unfinished.has(root)) refuse(circularInput(span, own.name));
-      sources.set(variable, root === own ? { ...soFar, recipe: [...soFar.recipe] } : this.dataOf(root));
+      sources.set(variable, root === own ? soFar : this.dataOf(root));
     }
     const seen = new Map([...sources].map(([variable, source]) => [variable, this.seenBy(variable, source)]));
     const input: InputReader = (variable) => ({

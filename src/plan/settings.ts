@@ -6,7 +6,7 @@ import type { TexelFormat } from "../data/texel-formats.ts";
 import { collect, refuse } from "../diagnostics/diagnostic.ts";
 import { badFile, emptyRange, unknownResource, wrongCount, wrongValue } from "../diagnostics/input.ts";
 import type { Span } from "../source/span.ts";
-import { type DataType, runtimeArray, scalarCount, withLength } from "../wgsl/data-type.ts";
+import { type DataType, runtimeArray, scalarCount } from "../wgsl/data-type.ts";
 import type { Module } from "../wgsl/module.ts";
 import { isInput, type Variable } from "../wgsl/variables.ts";
 import { copied, type Deferred, fromFile, type LoadedFile, mapped } from "./deferred.ts";
@@ -24,6 +24,8 @@ export interface Setting {
   shape?: number[];
   values: Generator | Deferred;
   guessed?: boolean;
+  /** The target of the assignment that it comes from, which may give several. */
+  source?: Span;
 }
 
 export interface Scope {
@@ -42,11 +44,14 @@ export function settingsOf(part: Part, value: Value, scope: Scope): Setting[] {
   switch (value.kind) {
     case "record":
       if (value.fields.length === 0) refuse(wrongValue(value, part.name, "Name at least one field."));
+      if (scope.texture && value.fields.some(({ name }) => name.text === "format" || name.text === "mips"))
+        refuse(wrongValue(value, part.name, "Options follow the texels, or `_`: `texture(_, { format: r32float })`."));
       return value.fields.flatMap((field) => settingsOf(fieldOf(part, field.name), field.value, scope));
     case "texture":
-      return scope.texture
-        ? settingsOf(part, value.contents, scope)
-        : refuse(wrongValue(value, part.name, "It is not a texture."));
+      if (!scope.texture) refuse(wrongValue(value, part.name, "It is not a texture."));
+      return value.contents.kind === "expression" && value.contents.text === "_"
+        ? []
+        : settingsOf(part, value.contents, scope);
     case "string":
       return refuse(wrongValue(value, part.name, `To read a file, write \`file("${value.text}")\`.`));
     case "same":
@@ -110,13 +115,10 @@ function expressionSetting(part: Part, value: ValueOf<"expression">, { evaluator
   const { type } = part;
   const setting = { part, span: value };
   const constant = evaluator.tryValue(value);
-  if (typeof constant === "number") {
-    for (const { scalar } of runsOf(withLength(type, 1))) checkFit(constant, scalar, value);
-    return { ...setting, values: list(constant) };
-  }
+  if (typeof constant === "number") return { ...setting, values: repeated(value, type, evaluator) };
   if (constant) {
     if (type.kind !== "array" || constant.type.kind === "array") return literalSetting(part, value, evaluator);
-    return { ...setting, values: { kind: "list", list: flatten(value, type.element, evaluator).scalars } };
+    return { ...setting, values: repeated(value, type.element, evaluator) };
   }
   const [, now, name] = /^(now\s*\(\s*)?(\p{XID_Continue}+)\s*\)?$/u.exec(value.text) ?? [];
   const variable = name ? evaluator.module.variable(name) : undefined;
@@ -135,6 +137,14 @@ function expressionSetting(part: Part, value: ValueOf<"expression">, { evaluator
     shape: length ? [Math.ceil(length)] : undefined,
     values: copied(variable!, Boolean(now), value),
   };
+}
+
+/** One constant element, over and over. A number stays one number, however large the element is. */
+function repeated(value: Value, element: DataType, evaluator: Evaluator): Generator {
+  const constant = value.kind === "expression" ? evaluator.value(value) : undefined;
+  if (typeof constant !== "number") return { kind: "list", list: flatten(value, element, evaluator).scalars };
+  for (const { scalar } of runsOf(element)) checkFit(constant, scalar, value);
+  return list(constant);
 }
 
 /** An expression gives all of a type, or else fills its elements, or theirs. */
@@ -170,10 +180,11 @@ function generatorSetting(
       return { ...setting, values: { kind: "range", start: 0, step: 1 } };
     case "map":
       return { ...setting, values: mapped(value.expression, element, ["i", "row", "col", ...indices], evaluator) };
-    case "fill":
-      if (isComputed(value.element, evaluator))
-        return { ...setting, values: spread(value.element, element, indices, evaluator) };
-      return { ...setting, values: { kind: "list", list: flatten(value.element, element, evaluator).scalars } };
+    case "fill": {
+      const given = value.element;
+      if (isComputed(given, evaluator)) return { ...setting, values: spread(given, element, indices, evaluator) };
+      return { ...setting, values: repeated(given, element, evaluator) };
+    }
     case "random": {
       const bounds = value.bounds.map((bound) => evaluator.number(bound, "A bound"));
       const [low, high] = bounds as (number | undefined)[];

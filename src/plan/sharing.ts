@@ -8,6 +8,8 @@ import type { Assignment, Token, Value } from "./directives/syntax.ts";
 import { checkedFormat, optionsOf, usualFormat } from "./handles.ts";
 import { dataVariable } from "./settings.ts";
 
+type Verb = "share one resource between" | "copy between" | "swap";
+
 /** Which of a case's variables have one resource or like ones, and the formats and options that follow. */
 export class Sharing {
   readonly ties = new Ties();
@@ -55,7 +57,7 @@ export class Sharing {
   }
 
   /** Looks up a variable that must be like another, and ties their sizes and formats. */
-  tie(variable: Variable, name: Token, verb: string): Variable {
+  tie(variable: Variable, name: Token, verb: Verb): Variable {
     const other = this.counterpart(variable, name, verb);
     this.tieIfAlike(variable, other);
     return other;
@@ -93,10 +95,12 @@ export class Sharing {
     return this.textureOptions.get(variable)?.mips;
   }
 
-  private counterpart(variable: Variable, name: Token, verb: string): Variable {
+  private counterpart(variable: Variable, name: Token, verb: Verb): Variable {
     const other = dataVariable(this.module, name);
     if ((variable.type.kind === "texture") !== (other.type.kind === "texture"))
       refuse(unlike(name, verb, variable.name, other.name, "one is a texture and the other is not"));
+    if (verb === "share one resource between" && [variable, other].some(({ space }) => space === "immediate"))
+      refuse(unlike(name, verb, variable.name, other.name, "an immediate comes from the host"));
     return other;
   }
 

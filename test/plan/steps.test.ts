@@ -107,6 +107,7 @@ describe("steps", () => {
     refuses(next, "b = same(a)", /writable through `b` and read-only through `a`/, { code: "aliasing", place: "b" });
     refuses(next, "run main with a = same(b)", /WebGPU forbids/, { code: "aliasing", place: "b" });
     refuses(next, "a = same(c) ;; c = «same(a)» ;; d = same(a)", /depends on itself/);
+    refuses("var<immediate> k: u32;\ny: u32", "k = same(«y»)", /comes from the host/);
     refuses(next, "a = same(c) ;; «a[0]» = 1", /Set that part of `c`/);
     refuses(two, "b = [1] ;; view = same(b) ;; run add", /gets 4 bytes.*at least 8/, { place: "view" });
     refuses(next, "c = [1, 2] ;; d = [1] ;; «copy c to d»", /8 bytes do not fit into 4/);

@@ -48,7 +48,7 @@ describe("values in directives", () => {
     refuses("x: array<u32>", "x = [1, «-1»]", /-1 does not fit `u32`.*0 to 4,294,967,295/);
     refuses("x: array<i32>", "x = [«1.5», 1]", /1.5 does not fit `i32`/);
     refuses("x: array<i32>", "x = «2147483648»", /does not fit `i32`/);
-    refuses("x: array<f16>", "x = [«70000»]", /does not fit `f16`/);
+    refuses("x: array<f16>", "x = [«70000»]", /does not fit `f16`.* to 65504/);
     refuses(floats, "x = [«1e39»]", /does not fit `f32`/);
     refuses(floats, "x = «[]»", /at least one element/);
     refuses(floats, "x = [1, «size»]", /`size` is not declared/);
@@ -92,6 +92,8 @@ describe("values in directives", () => {
     gives(floats, "x = [1, 2] ;; x = map(_, x[i] * 10) ;; x[0] = x[1] + 1", { x: [21, 20] });
     gives(pair, "y = map(_, x[i]) ;; y = map(2, y[i] + 1) ;; x = [1, 2] ;; x[0] = 5", { y: [6, 3] });
     gives(pair, "y = same(x) ;; x = [1, 2] ;; y = [3]", { x: [1, 2], y: [3] });
+    gives("x: vec2f", "x.x = 1 ;; x.y = 2 ;; x = { x: x.y, y: x.x }", { x: [2, 1] });
+    gives("x: vec2f", "x.x = 1 ;; x = [5, x.x]", { x: [5, 1] });
     it("makes each of a chain of lines once", async () => {
       const steps = Array.from({ length: 40 }, (_, k) => `x[${k + 1}] = x[${k}] + 1`);
       const { values } = await run(floats, ["x = zeros(41)", ...steps].join(";;"));
@@ -142,6 +144,9 @@ describe("values in directives", () => {
       });
     }
 
+    refuses(floats, "x = range(0, «4»)", /to end `range\(N\)`/);
+    refuses("x: array<array<f32, 400000000>>", "x = fill(4, 1)", /2 GiB/, { code: "limit", place: "x" });
+    refuses("x: array<array<f32, 400000000>>", "x = [«1», [2]]", /too large to fill/);
     refuses(floats, "x = zeros(«0»)", /whole number from 1/);
     refuses(floats, "x = zeros([2, «1.5»])", /not 1.5/);
     refuses(floats, "x = zeros([«]»)", /Expected a size/);
@@ -228,6 +233,9 @@ describe("values in directives", () => {
       { y: [1, 1, 1, 1] },
     );
 
+    gives(plain, "t = texture(_, { format: r8unorm }) ;; expect y.w = 1");
+    refuses(plain, "t = «{ format: r8unorm }»", /texture\(_, /);
+    refuses(plain, "expect t = «texture(_)»", /needs values/);
     refuses(sampled, "s = { filter: «cubic» }", /Use `nearest` or `linear`/);
     refuses(sampled, "s = { «compare»: less }", /not an option/);
     refuses(plain, "t = texture(0, { format: «r32uint» })", /load as u32/);

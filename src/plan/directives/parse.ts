@@ -19,6 +19,16 @@ type Unplaced<T> = T extends unknown ? Omit<T, "start" | "end"> : never;
 // A keyword before `=`, `.` or `[` is the name of a binding, but none can be named `case`.
 const keyword = new RegExp(`case(?!\\p{XID_Continue})|(${keywords.join("|")})(?!\\p{XID_Continue}|\\s*[=.[])`, "uy");
 const generator = new RegExp(`(${generators.join("|")})(?=\\s*\\()`, "y");
+const parameters: Record<(typeof generators)[number], string> = {
+  zeros: "N",
+  fill: "N, VALUE",
+  range: "N",
+  random: "N, LO, HI",
+  map: "N, EXPR",
+  file: '"path"',
+  same: "NAME",
+  texture: "VALUE, { format, mips }",
+};
 const maxNesting = 64;
 
 /** Refuses with an `input` error on the token that does not fit. */
@@ -142,7 +152,7 @@ function unplacedValue(scanner: Scanner, inner: () => Value): Unplaced<Value> {
   scanner.expect("(");
   const call = generatorArguments(scanner, kind, inner);
   scanner.accept(",");
-  scanner.expect(")");
+  scanner.expect(")", `\`)\` to end \`${kind}(${parameters[kind]})\``);
   return call;
 }
 
