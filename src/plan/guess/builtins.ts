@@ -109,6 +109,7 @@ function size({ terms }: ExpressionTracer, { variable }: Stored, axis: number): 
 function traceAtomic(tracer: ExpressionTracer, call: Call, [place, operand]: Value[]): Value {
   const { terms, values } = tracer;
   const name = calleeName(call);
+  if (name === "atomicLoad" && !isStored(place)) tracer.facts.workgroupLoads.push(call);
   if (name === "atomicLoad") return isStored(place) ? place : values.blur([]);
   if (isStored(place)) {
     const signed = place.type?.name.includes("i32");
@@ -121,7 +122,10 @@ function traceAtomic(tracer: ExpressionTracer, call: Call, [place, operand]: Val
     }[name];
     tracer.stored(place, operand, call, needs);
   }
-  return name === "atomicAdd" ? terms.fresh("ticket", isStored(place) ? values.lanes(place) : []) : values.blur([]);
+  if (name !== "atomicAdd") return values.blur([]);
+  const counters = isStored(place) ? values.lanes(place) : [];
+  for (const { unknown } of counters) if (unknown) tracer.facts.counters.add(unknown);
+  return terms.fresh("ticket", counters);
 }
 
 function traceTexture(tracer: ExpressionTracer, call: Call, operands: Value[]): Value {
@@ -133,7 +137,7 @@ function traceTexture(tracer: ExpressionTracer, call: Call, operands: Value[]): 
   const dimension = viewDimensionOf(type);
   const axes = Array.from({ length: Number(dimension[0]) || 2 }, (_, axis) => axis);
   // An input is set only if it is seen to be used.
-  for (const operand of operands) values.lanes(operand);
+  for (const operand of operands) if (!isStored(operand) || operand.type) values.lanes(operand);
   const noteLevel = (level: Value): number =>
     tracer.facts.levels.push({ variable: texture.variable, level: values.scalar(level) });
   const shift = (operator: "<<" | ">>", term: Term, level: Value | undefined): Term =>

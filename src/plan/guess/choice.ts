@@ -117,7 +117,9 @@ export class Choice {
     const { roles } = this.known;
     const { extent, total } = this.scale;
     if (unknown.kind === "size")
-      return unknown.variable.type.kind === "texture" ? this.usualTextureSize(unknown.variable, unknown.axis) : total;
+      return unknown.variable.type.kind === "texture"
+        ? this.usualTextureSize(unknown.variable, unknown.axis)
+        : Math.max(total, this.known.problem.leastLength(unknown.variable));
     const role = roles.main(unknown);
     if (role === "total") return Math.min(total, Math.floor(ranges[unknown.scalar][1]));
     if (role === "cells" || roles.isSize(unknown)) return extent;

@@ -1,7 +1,7 @@
 // What tracing a kernel finds out.
 import type { Span } from "../../source/span.ts";
 import type { Variable } from "../../wgsl/variables.ts";
-import type { Term } from "./terms.ts";
+import type { Term, Unknown } from "./terms.ts";
 
 export class Facts {
   readonly indices: IndexSite[] = [];
@@ -13,6 +13,10 @@ export class Facts {
   readonly levels: { variable: Variable; level: Term }[] = [];
   /** The parts of inputs that are used whole, such as a matrix or a struct that is copied. */
   readonly wholes = new Set<string>();
+  /** The atomics that are added to, which start as zeros unless they hand out slots. */
+  readonly counters = new Set<Unknown>();
+  /** Where an atomic in workgroup memory is loaded. */
+  readonly workgroupLoads: Span[] = [];
   /** Some of the code was too large or too deep to follow. */
   partial = false;
   /** Some step has a barrier for buffers or textures, which orders only one workgroup. */

@@ -96,6 +96,10 @@ export class Lines {
     if (type.kind === "struct") return this.record(type, name, elements);
 
     const unknowns = this.unknowns.filter((unknown) => covers(name, fieldName(unknown.name)));
+    // The user may have set the components of a vector one by one.
+    const data = unknowns.filter(({ kind }) => kind === "data");
+    if (type.kind === "vector" && data.length > 0 && data.every((unknown) => choice.known.given.has(unknown)))
+      return undefined;
     const start = this.startOf(type, name, unknowns);
     if (start !== undefined)
       return elements ? (start === 0 ? `zeros(${elements.text})` : `fill(${elements.text}, ${start})`) : String(start);
@@ -103,14 +107,7 @@ export class Lines {
       for (const unknown of unknowns) if (!choice.known.roles.isSize(unknown)) this.singles.delete(unknown);
       return elements ? identity(type, elements) : identity(type);
     }
-    if (elements)
-      return generatorFor(
-        choice,
-        this.variable,
-        type,
-        unknowns.filter(({ kind }) => kind === "data"),
-        elements,
-      );
+    if (elements) return generatorFor(choice, this.variable, type, data, elements);
     if (type.kind === "scalar") return numberFor(choice, unknowns[0], type.scalar);
     return this.lanes(type, name);
   }
@@ -130,10 +127,9 @@ export class Lines {
     const [{ text: first }] = fields;
     // These mean the same for a struct as for each of its fields.
     if (elements && fields.every(({ text }) => text === first) && /^(zeros|random)/.test(first ?? "")) return first;
-    const set = fields.filter(({ text }) => text);
-    const used = set.filter((field) => this.isUsed(`${name}.${field.name}`));
-    const listed = (elements && used.length > 0 && used.length < set.length ? used : set).map(
-      (field) => `${field.name}: ${field.text}`,
+    const used = fields.filter((field) => this.isUsed(`${name}.${field.name}`));
+    const listed = (used.length > 0 ? used : fields).flatMap((field) =>
+      field.text ? `${field.name}: ${field.text}` : [],
     );
     return listed.length > 0 ? `{ ${listed.join(", ")} }` : undefined;
   }

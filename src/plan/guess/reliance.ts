@@ -29,6 +29,9 @@ export class Reliance {
         return this.outOfBounds(finding, sites);
       case "subgroup-dependent":
         return false;
+      case "order-dependent":
+        // Loading a workgroup's atomic too soon is a missing barrier, whatever is counted.
+        return anything && !facts.workgroupLoads.some(({ start }) => start === diagnostic.span.start);
       case "nan": {
         const hazards = facts.hazards.filter(here);
         const guessed = (site: (typeof hazards)[number]): boolean =>
@@ -102,9 +105,10 @@ export class Reliance {
   }
 
   private anyGuessed(): boolean {
-    const { unknowns, given, facts, problem } = this.choice.known;
+    const { unknowns, given, facts, problem, roles } = this.choice.known;
     const wholes = [...facts.wholes].some((name) => !problem.covers(fieldName(name)));
-    return wholes || unknowns.some((unknown) => !given.has(unknown));
+    const counts = (unknown: Unknown): boolean => facts.counters.has(unknown) && !roles.main(unknown);
+    return wholes || unknowns.some((unknown) => !given.has(unknown) && !counts(unknown));
   }
 
   /** The guessed unknowns in a term, also those that come in by the passes of a loop. */
