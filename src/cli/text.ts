@@ -102,7 +102,7 @@ function renderCase(
   if (!details) return lines;
   return [
     ...lines,
-    ...guessed.map((text) => styled("dim", plain(`  guessed ${text}`))),
+    ...[...new Set(guessed)].map((text) => styled("dim", plain(`  guessed ${text}`))),
     ...Object.entries(outputs).map(([output, report]) => plain(`  ${output}: ${renderOutput(report)}`)),
     ...(checked ? [styled("dim", `  ${checked}`)] : []),
   ];

@@ -1,3 +1,4 @@
+import { recipeKey } from "../data/recipe.ts";
 import { collect, type Diagnostic, hasError } from "../diagnostics/diagnostic.ts";
 import type { Span } from "../source/span.ts";
 import type { Module } from "../wgsl/module.ts";
@@ -17,6 +18,7 @@ import { givenOverrides, overrideValues } from "./overrides.ts";
 import type { Plan, ResourceId } from "./plan.ts";
 import type { Resources } from "./resources.ts";
 import type { Run } from "./runs.ts";
+import type { Setting } from "./settings.ts";
 import { Sharing } from "./sharing.ts";
 
 /** A plan, and what stays behind with the lab when it goes to an engine. */
@@ -114,13 +116,19 @@ function addGuesses(lines: Line[], inputs: Inputs): { solution: Solution; guesse
   return { solution, guesses: [...guessed.values()].flat() };
 }
 
-function likeness({ kernel, overrides, threads, over, rebound }: Run): string {
+function likeness({ kernel, overrides, threads, over, rebound, varied }: Run): string {
+  const values = ({ part, shape, values }: Setting): unknown => [
+    part.name,
+    shape,
+    values.kind === "deferred" ? values.identity : recipeKey([{ offset: part.offset, type: part.type, values }]),
+  ];
   return JSON.stringify([
     kernel.name,
     [...overrides],
     threads,
     over?.name,
     [...rebound].flat().map(({ name }) => name),
+    [...varied.values()].flat().map(values),
   ]);
 }
 

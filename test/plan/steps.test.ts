@@ -26,6 +26,12 @@ describe("steps", () => {
       "n = 0 ;; run main threads 5",
       { n: [8] },
     );
+    const guarded = (bound: string) =>
+      `x: array<u32>\nuniform n: u32\nkernel main() { if g.x < ${bound} { x[g.x] += 1; } }`;
+    gives(guarded("n"), "x = zeros(3) ;; run main with n = 1 ;; run main with n = 3 ;; run main with n = 1", {
+      x: [3, 1, 1],
+    });
+    gives(guarded("arrayLength(&x)"), "x[3000] = 1 ;; expect x[3000] = 2");
     refuses(count, "run «Main»", /Use `main`/);
     refuses(count, "run main threads «0»", /from 1/);
     refuses(count, "run main threads 1 «over» x", /already has/);

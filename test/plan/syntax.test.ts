@@ -60,6 +60,7 @@ describe("the syntax of directives", () => {
   parses("tune N = [32, 2 * 32]", { kind: "tune", name: "N", values: ["32", "2 * 32"] });
 
   refuses("«rnu» main", /not a directive/);
+  refuses("«»", /a directive, but the line ends/);
   refuses("x «=»", /a value, but the line ends/);
   refuses("x = [1 «2»]", /`,` or `]`/);
   refuses("x = { a «=» 1 }", /`:`/);

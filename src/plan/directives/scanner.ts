@@ -102,7 +102,9 @@ export class Scanner {
 
   fail(what: string): never {
     const found = this.sees(anything);
-    const span = found ? { start: this.start, end: this.start + found.length } : { start: this.end - 1, end: this.end };
+    const span = found
+      ? { start: this.start, end: this.start + found.length }
+      : { start: Math.max(this.line.start, this.end - 1), end: this.end };
     return refuse(expected(span, what, found));
   }
 
