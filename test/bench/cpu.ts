@@ -6,13 +6,10 @@ import { expand } from "../../src/data/recipe.ts";
 import { type DataResource, dispatchesOf } from "../../src/plan/plan.ts";
 import { engine, jobOf } from "../cpu/run.ts";
 import { kernels } from "./cpu-kernels.ts";
-import { medianMs, printHardware, table } from "./timing.ts";
+import { medianMs, medians, printHardware, table } from "./timing.ts";
 
-// V8 needs many runs to optimise a job of a millisecond, and few for one of a second.
-const [short, long] = [
-  { warmUps: 60, runs: 41 },
-  { warmUps: 1, runs: 3 },
-];
+/** Jobs in one timing: so many take about as long as the baseline's one, so a busy machine slows both alike. */
+const batch = 300;
 
 /** All of a job: copying its writable inputs, running it and reporting. */
 async function runHere(job: CpuJob) {
@@ -32,12 +29,17 @@ async function compare(text: string) {
   });
   const groups = { 0: Object.fromEntries(buffers) };
   const interpreter = new WgslExec(WgslParser.Parse(text));
-  return {
-    unchecked: await medianMs(() => runHere({ ...job, checks: undefined }), short),
-    WgslExec: await medianMs(() => interpreter.dispatchWorkgroups("main", workgroups, groups), long),
-    checked: await medianMs(() => runHere(job), short),
-    detectRaces: await medianMs(() => assert.deepEqual(detectRaces(text, "main", workgroups, groups).errors, []), long),
+  const many = (ours: CpuJob) => async () => {
+    for (let run = 0; run < batch; run++) await runHere(ours);
   };
+  const sides = {
+    unchecked: many({ ...job, checks: undefined }),
+    WgslExec: () => interpreter.dispatchWorkgroups("main", workgroups, groups),
+    checked: many(job),
+    detectRaces: () => assert.deepEqual(detectRaces(text, "main", workgroups, groups).errors, []),
+  };
+  const ms = await medians(sides, { warmUps: 1, runs: 3 });
+  return { ...ms, unchecked: ms.unchecked / batch, checked: ms.checked / batch };
 }
 
 const geometricMean = (values: number[]) => values.reduce((product, value) => product * value) ** (1 / values.length);
