@@ -50,8 +50,6 @@ export interface CheckReport {
    * or there was no time to rule one out.
    */
   indeterminate: boolean;
-  /** The results changed with the order of invocations, even if only as slots that a counter hands out. */
-  orderDependent: boolean;
 }
 
 export interface Finding {

@@ -7,6 +7,7 @@ export interface RacingAccess {
   span: Span;
   code: string;
   writes: boolean;
+  wholeStruct?: boolean;
   invocation: string;
 }
 
@@ -38,10 +39,14 @@ export function race(facts: Racing & { cause: RaceCause; components: boolean }, 
     "wrong-barrier": `The ${"foundCode" in cause ? cause.foundCode : ""} between them does not order this memory: it needs \`${cause.needed}()\`.`,
   }[cause.kind];
   const vector = facts.components ? " A write to one component may rewrite the whole vector." : "";
+  const struct =
+    second.wholeStruct && !second.writes && !first.wholeStruct
+      ? ` ${second.code} loads every field: if this one is not needed, load the others by name.`
+      : "";
   const related = secondAccess(facts);
   if (cause.kind === "wrong-barrier")
     related.push({ span: cause.found, message: "This barrier is for another address space." });
-  const message = `${firstAccess(facts)}, and ${other}${repeats(facts)}.${vector} ${why}`;
+  const message = `${firstAccess(facts)}, and ${other}${repeats(facts)}.${vector}${struct} ${why}`;
   return error("race", first.span, message, { related, fixes });
 }
 

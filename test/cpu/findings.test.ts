@@ -48,7 +48,7 @@ describe("accesses out of bounds", () => {
   check("a pointer that is never used", kernel("let p = &out[g + 1]; if (g < 127) { *p = 1; }"));
 
   const image = (body: string) =>
-    kernel(body, "@group(1) @binding(0) var image: texture_2d<u32>;\n//@ image = zeros([2, 60])");
+    kernel(body, "@group(1) @binding(0) var image: texture_2d<u32>;\n//@ image = texture(zeros([2, 60]), { mips: 1 })");
   check("a texel", image("out[g] = textureLoad(image, vec2(i, w), 0).x; // warning out-of-bounds"), {
     message: /reads texel \(60, 0\), but `image` is 60 × 2/,
     fix: "all(vec2(i, w) < textureDimensions(image))",

@@ -118,6 +118,14 @@ describe("races in buffers", () => {
     kernel(`if (i == 0) { out[w] = 7; } // error race
       if (i == 0 && atomicAdd(&counter, 1) == 1) { vals[0] = f32(out[0]); }`),
   );
+  check(
+    "a whole struct against one of its fields",
+    kernel(
+      "let other = pairs[i ^ 1]; pairs[i].b = other.a; // error race",
+      "struct Pair { a: u32, b: u32 } var<workgroup> pairs: array<Pair, 64>;",
+    ),
+    { message: /`pairs\[i \^ 1\]` loads every field/ },
+  );
   check("equal values", kernel("out[0] = 1; // info same-value-race"));
   check("equal values that each then reads", kernel("tile[0] = w + 1; out[g] = tile[0]; // info same-value-race"));
   check(

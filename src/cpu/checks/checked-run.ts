@@ -66,7 +66,6 @@ export class CheckedRun {
       ...(dependence?.findings ?? []),
       ...(whole ? unwrittenFindings(evidence, this.shadows) : []),
     ];
-    const codes = new Set(findings.map(({ diagnostic }) => diagnostic.code));
     const invocations = dispatchesOf(evidence.workspace.plan).reduce(
       (sum, step) => sum + product(step.workgroups) * product(step.workgroupSize) * step.times,
       0,
@@ -76,10 +75,9 @@ export class CheckedRun {
       findings,
       coverage: { whole, outputsComplete, checked, total, statement },
       indeterminate:
-        [...codes].some((code) => code !== "unwritten" && code !== "same-value-race") ||
+        findings.some(({ diagnostic: { code } }) => code !== "unwritten" && code !== "same-value-race") ||
         dependence?.reversed === false ||
         Boolean(dependence?.subgroupSizes?.left.length),
-      orderDependent: codes.has("order-dependent"),
     };
   }
 

@@ -106,6 +106,7 @@ function describe(
     span: site.span,
     code: quote(module, site.span),
     writes: site.writes,
+    wholeStruct: site.wholeStruct,
     invocation: invocationName(pass, invocation),
   }));
   const facts = { first, second, place, count, pass: pass.dispatch.times > 1 ? pass.index : undefined };

@@ -172,7 +172,13 @@ function watch(program: Program, place: Stored, unit: Unit, writes: boolean, spa
   const { memory, base } = place;
   const vector = place.end ? undefined : place.vector;
   const whole = vector ?? { base, offset: unit.offset, size: unit.size };
-  const site = accessSite(program, memory, { span, writes, size: whole.size, component: vector !== undefined });
+  const site = accessSite(program, memory, {
+    span,
+    writes,
+    size: whole.size,
+    component: vector !== undefined,
+    wholeStruct: place.type.kind === "struct",
+  });
   return [program.memories.view(memory, "shadow"), `${byteOffset(memory, whole)},${site}`];
 }
 

@@ -24,6 +24,8 @@ export interface AccessSite {
   size: number;
   /** It touches one component of a vector. */
   component?: boolean;
+  /** It is one field of a struct that is accessed as a whole. */
+  wholeStruct?: boolean;
   atomic?: AtomicUse;
 }
 
