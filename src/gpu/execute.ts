@@ -39,10 +39,11 @@ export async function execute(execution: Execution): Promise<Pick<Statistics, "r
     }
     // An attempt gets a little less than all of the time, to keep clear of drivers' watchdogs.
     const growth = growthOf(made, Math.min(0.9 * timeout, 1.75 * timeout - spent));
-    if (growth < 1.3) refuse(loopDidNotFinish(made.trip.loop, made.trip.step, timeout));
+    // The first submission's time may not be the loop's, so it is only reason to be careful with the next.
+    if (growth < 1.3 && submissions > 1) refuse(loopDidNotFinish(made.trip.loop, made.trip.step, timeout));
     if (pace.fuel === maxFuel) refuse(loopOutlastedMeter(made.trip.loop));
     const depth = Math.max(1, ...job.pipelineOf.map((index) => demands.get(job.pipelines[index].entry)!.depth));
-    pace = { fuel: Math.min(maxFuel, Math.ceil(pace.fuel * growth ** (1 / depth))), scale: 1 };
+    pace = { fuel: Math.min(maxFuel, Math.ceil(pace.fuel * Math.max(0.25, growth) ** (1 / depth))), scale: 1 };
     schedule.restart();
   }
 }
@@ -50,8 +51,9 @@ export async function execute(execution: Execution): Promise<Pick<Statistics, "r
 interface Attempt {
   trip?: { loop: Span; step: Span };
   submissions: number;
-  /** What counts against the timeout, in all and of the last submission. */
+  /** What counts against the timeout, in all and before the last submission. */
   ms: number;
+  beforeMs: number;
   lastMs: number;
   wallMs: number;
   /** NaN without timestamps. */
@@ -63,7 +65,7 @@ interface Attempt {
 async function attempt(execution: Execution, schedule: Schedule, pace: Pace, cold: boolean): Promise<Attempt> {
   const { fuel } = pace;
   const { timeout } = execution.job;
-  const made: Attempt = { submissions: 0, ms: 0, lastMs: 0, wallMs: 0, gpuMs: 0, scale: pace.scale };
+  const made: Attempt = { submissions: 0, ms: 0, beforeMs: 0, lastMs: 0, wallMs: 0, gpuMs: 0, scale: pace.scale };
   for (let quickest = Infinity; ;) {
     const commands = schedule.next({ fuel, scale: made.scale });
     const span = commands.findLast((command) => command.kind === "slice")?.dispatch.span ?? fileStart;
@@ -71,9 +73,10 @@ async function attempt(execution: Execution, schedule: Schedule, pace: Pace, col
     const started = performance.now();
     const { trip, gpuMs } = await submit(execution, { commands, span, fuel, first, last: schedule.done });
     const ms = performance.now() - started;
+    made.beforeMs = made.ms;
+    made.lastMs = ms;
     // A job's first submission also pays for uploads, and on a software adapter for making machine code.
-    made.lastMs = cold && first ? Math.min(ms, gpuMs ?? ms, targetMs) : ms;
-    made.ms += made.lastMs;
+    made.ms += cold && first ? Math.min(ms, targetMs) : ms;
     made.wallMs += ms;
     made.gpuMs += gpuMs ?? NaN;
     if (!trip && schedule.done) return made;
@@ -89,11 +92,10 @@ async function attempt(execution: Execution, schedule: Schedule, pace: Pace, col
 }
 
 /** How many times as long the submission that ran out may get, if the next attempt may take `roomMs`. */
-function growthOf({ ms, lastMs }: Attempt, roomMs: number): number {
-  const before = ms - lastMs;
-  const most = (roomMs - before) / lastMs;
+function growthOf({ beforeMs, lastMs }: Attempt, roomMs: number): number {
+  const most = (roomMs - beforeMs) / lastMs;
   // Every attempt repeats what comes before the loop, so the more that takes, the fewer attempts there should be.
-  const usual = Math.max(lastMs < targetMs / 4 ? 8 : 4, (2 * before) / lastMs);
+  const usual = Math.max(lastMs < targetMs / 4 ? 8 : 4, (2 * beforeMs) / lastMs);
   // Once the rate is known, one last attempt gets all of the room.
   return most < Math.max(16, usual) ? most : usual;
 }

@@ -32,11 +32,22 @@ export const maxScale = 64;
 const minFuel = 256;
 const maxDispatchesPerSubmission = 16384;
 
-/** `work` takes a slow adapter of the class about 0.1 s. Fewer invocations than `lanes` are no quicker than that many. */
-const capacities = { software: { work: 2 ** 25, lanes: 32 }, hardware: { work: 2 ** 32, lanes: 4096 } };
+interface Capacity {
+  /** The fuel that takes a slow adapter of the class about 0.1 s. */
+  work: number;
+  /** Fewer invocations are no quicker than this many. */
+  lanes: number;
+  /** What a dispatch costs that does nothing. */
+  overhead: number;
+}
+
+const capacities: Record<"software" | "hardware", Capacity> = {
+  software: { work: 2 ** 25, lanes: 32, overhead: 2 ** 14 },
+  hardware: { work: 2 ** 32, lanes: 4096, overhead: 2 ** 18 },
+};
 
 export class Schedule {
-  private readonly capacity: { work: number; lanes: number };
+  private readonly capacity: Capacity;
   private step = 0;
   private index = 0;
   private pass = 0;
@@ -98,7 +109,7 @@ export class Schedule {
       const toFence = this.workgroupsToFence(step);
       if (dispatches > 0 && toFence === 0) break;
       const invocations = product(step.workgroupSize);
-      const affordable = Math.floor(room / (invocations * this.worstCase(step, fuel)));
+      const affordable = Math.floor((room - this.capacity.overhead) / (invocations * this.worstCase(step, fuel)));
       const least = dispatches > 0 ? 0 : Math.ceil((this.capacity.lanes * scale) / invocations);
       const most = Math.min(Math.max(affordable, least), toFence || Infinity);
       const { offset, size } = this.box(step.workgroups, most);
@@ -145,7 +156,8 @@ export class Schedule {
   }
 
   private cost(step: Dispatch, workgroups: number, fuel: number): number {
-    return Math.max(this.capacity.lanes, workgroups * product(step.workgroupSize)) * this.worstCase(step, fuel);
+    const { lanes, overhead } = this.capacity;
+    return overhead + Math.max(lanes, workgroups * product(step.workgroupSize)) * this.worstCase(step, fuel);
   }
 
   private worstCase({ entry }: Dispatch, fuel: number): number {

@@ -77,9 +77,8 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
     forEachChild(node, (child) => add(tally(child)));
     if (node.kind === "call-expression") {
       const callee = works.get(module.names.targets.get(referenceOf(node.function))?.declElem as FunctionNode);
-      const builtin = calleeName(node).startsWith("texture") ? 32 : 2;
       add({
-        nodes: callee ? callee.cost * nodesPerUnit : builtin,
+        nodes: callee ? callee.cost * nodesPerUnit : builtinNodes(calleeName(node)),
         counters: callee?.counters ?? 0,
         depth: callee?.depth ?? 0,
       });
@@ -106,4 +105,10 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
     depth: uniform ? Math.max(depth, deepest) : 0,
     collective,
   };
+}
+
+/** As a software adapter has it, which switches between invocations at a barrier. */
+function builtinNodes(name: string): number {
+  if (/Barrier$|^workgroupUniformLoad$/.test(name)) return 96;
+  return /^(texture|atomic)/.test(name) ? 32 : /^(a?(sin|cos|tan)|exp|log|pow)/.test(name) ? 16 : 2;
 }

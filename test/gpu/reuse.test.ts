@@ -114,7 +114,11 @@ describe("what a GPU engine keeps", () => {
   });
 
   it("holds a bounded number of buffers over runs on ever new inputs", async () => {
-    for (let a = 0; a < 600; a++) (await run(saxpy(4, a))).release();
+    const names = range(8, (k) => `u${k}`);
+    const code = `${storage("out", "u32")} ${names.map((name, k) => `@group(1) @binding(${k}) var<uniform> ${name}: u32;`).join("")}
+      ${kernel} { out = ${names.join("+")}; }`;
+    for (let round = 0; round < 80; round++)
+      (await run(code + names.map((name, k) => `\n//@ ${name} = ${8 * round + k}`).join(""))).release();
     assert.ok(buffers.size < 530, `${buffers.size} buffers`);
   });
 
