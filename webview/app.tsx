@@ -1,29 +1,60 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { View } from "../src/editor/protocol.ts";
+import type { ElementView, ShaderView, View } from "../src/editor/protocol.ts";
 import { Bindings } from "./bindings.tsx";
-import { Guesses, RunBar, RunStatus, Steps } from "./run.tsx";
-import { Values } from "./values.tsx";
+import { Values } from "./data/values.tsx";
+import { EntryPoints } from "./entry-points.tsx";
+import { Inputs } from "./inputs.tsx";
+import { Layouts } from "./layouts.tsx";
+import { useEditor, useStored } from "./link.ts";
+import { Resources } from "./resources.tsx";
+import { RunBar, RunStatus } from "./run.tsx";
+import { Timeline } from "./timeline.tsx";
 
-export function App({ shader, run, trusted }: View): JSX.Element {
-  const [picked, pick] = useState<string>();
+export function App({ shader, ...view }: View): JSX.Element {
   if (!shader) return <p class="empty">Open a WGSL file, then click Run above one of its compute entry points.</p>;
-  const withData = run?.resources.filter(({ type }) => type) ?? [];
+  return <Shader key={shader.uri} shader={shader} {...view} />;
+}
+
+function Shader({ shader, selected, run, trusted }: View & { shader: ShaderView }): JSX.Element {
+  const editor = useEditor();
+  const [picked, pick] = useStored(`${shader.uri} resource`, "");
+  const [wanted, want] = useState<ElementView>();
+  const resources = run?.data?.resources.filter(({ type }) => type) ?? [];
   const shown =
-    withData.find(({ variables }) => variables.includes(picked ?? "")) ??
-    withData.find(({ written }) => written) ??
-    withData.at(0);
+    resources.find(({ variables }) => variables[0] === picked) ??
+    resources.find(({ variables }) => variables.includes(picked)) ??
+    resources.find(({ expected }) => expected === "failed") ??
+    resources.find(({ expected, written }) => expected && written) ??
+    resources.findLast(({ written }) => written) ??
+    resources.at(0);
+  const showElement = async (element: ElementView): Promise<void> => {
+    if (element.steps || run?.until) await editor.seek(element.steps ? { steps: element.steps } : undefined);
+    pick(run!.data!.resources[element.resource].variables[0]);
+    want({ ...element });
+  };
   return (
     <>
-      <RunBar key={shader.uri} shader={shader} run={run} trusted={trusted} />
-      {shader.outdated && <p class="note">The file has syntax errors. This is about its last version without any.</p>}
-      {run && <RunStatus run={run} />}
-      <Bindings shader={shader} run={run} selected={shown?.variables[0]} onSelect={pick} />
-      {run && run.steps.length > 1 && <Steps run={run} />}
-      {run?.job !== undefined && shown && (
-        <Values key={`${shader.uri} ${shown.variables[0]}`} run={run} resource={shown} />
+      <RunBar shader={shader} name={selected?.name} run={run} trusted={trusted} />
+      {run && <RunStatus run={run} shown={shown} onShow={(element) => void showElement(element)} />}
+      {run && <Timeline key={run.name} run={run} />}
+      {run?.data && shown && (
+        <section class="data" aria-label="Data" data-job={run.data.job}>
+          <Resources resources={resources} shown={shown} run={run} onSelect={pick} />
+          <Values
+            key={`${run.name} ${shown.variables[0]}`}
+            name={`${shader.uri} ${run.name} ${shown.variables[0]}`}
+            run={run}
+            resource={shown}
+            wanted={wanted?.resource === shown.id ? wanted : undefined}
+            onReached={() => want(undefined)}
+          />
+        </section>
       )}
-      {run && run.guesses.length > 0 && <Guesses run={run} />}
+      {selected && trusted && selected.inputs.length > 0 && <Inputs key={selected.name} selected={selected} />}
+      {shader.bindings.length > 0 && <Bindings shader={shader} results={run?.data} shown={shown} onSelect={pick} />}
+      {shader.entryPoints.length > 0 && <EntryPoints entryPoints={shader.entryPoints} />}
+      <Layouts bindings={shader.bindings} />
     </>
   );
 }

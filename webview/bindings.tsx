@@ -1,88 +1,120 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { elementsOf } from "../src/data/elements.ts";
 import { bytes, count } from "../src/diagnostics/wording.ts";
-import type { BindingView, ResourceView, RunView, ShaderView } from "../src/editor/protocol.ts";
+import type { BindingView, ResourceView, ResultsView, ShaderView } from "../src/editor/protocol.ts";
 import { runtimeArray } from "../src/wgsl/data-type.ts";
+import { Section } from "./controls.tsx";
+import { useEditor } from "./link.ts";
 import { SourceLink } from "./text.tsx";
 
 interface Props {
   shader: ShaderView;
-  run?: RunView;
-  selected?: string;
+  results?: ResultsView;
+  shown?: ResourceView;
   onSelect: (name: string) => void;
 }
 
-export function Bindings({ shader, run, selected, onSelect }: Props): JSX.Element {
-  const ran = shader.entryPoints.filter(({ name }) => run?.entries.includes(name));
-  const entries = ran.length > 0 ? ran : shader.entryPoints;
+/** Bindings against entry points. */
+export function Bindings({ shader: { entryPoints, bindings }, results, shown, onSelect }: Props): JSX.Element {
+  const show = (name: string): void => {
+    onSelect(name);
+    document.querySelector(".data")?.scrollIntoView({ block: "nearest" });
+  };
   return (
-    <section class="scrolls">
-      <table class="bindings" aria-label="Bindings">
-        <thead>
-          <tr>
-            <th title="Group and binding">Slot</th>
-            <th>Binding</th>
-            <th>Size</th>
-            <th>Declared</th>
-            {entries.map(({ name, place, workgroupSize, workgroupMemory }) => (
-              <th>
-                <SourceLink place={place}>{name}</SourceLink>
-                <div class="muted" title="Workgroup size and memory">
-                  {workgroupSize.map((size) => size ?? "?").join("×")}
-                  {workgroupMemory ? `, ${bytes(workgroupMemory)}` : ""}
-                </div>
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {shader.bindings.map((binding) => {
-            const { name, slot, typeName, space, mode, place, uses } = binding;
-            const resource = run?.resources.find(({ variables }) => variables.includes(name));
-            const hasValues = resource?.type && run?.job !== undefined;
-            return (
-              <tr
-                data-binding={name}
-                aria-selected={hasValues && resource.variables[0] === selected}
-                onClick={() => onSelect(name)}
-              >
-                <td>
-                  <SourceLink place={place}>{slot ? `${slot.group}:${slot.binding}` : "–"}</SourceLink>
-                </td>
-                <td>
-                  {hasValues ? (
-                    <button class="link name" title="Show its values">
-                      {name}
-                    </button>
-                  ) : (
-                    <span class="name">{name}</span>
-                  )}
-                  <div class="muted type">{typeName}</div>
-                </td>
-                <td>{sizeOf(binding, resource)}</td>
-                <td>{mode ?? (space === "handle" ? "read" : space)}</td>
-                {entries.map((entry) => {
-                  const use = uses.find((candidate) => candidate.entry === entry.name);
-                  return <td class={use?.writes ? "writes" : use ? "" : "muted"}>{use?.access ?? "not bound"}</td>;
-                })}
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
-    </section>
+    <Section title="Bindings">
+      <div class="scrolls">
+        <table class={entryPoints.length > 1 ? "list bindings several" : "list bindings"} aria-label="Bindings">
+          <thead>
+            <tr>
+              <th title="Group and binding">Slot</th>
+              <th>Binding</th>
+              <th class="size">Size</th>
+              <th>Declared</th>
+              {entryPoints.map(({ name, place }) => (
+                <th class="use">
+                  <SourceLink place={place}>{name}</SourceLink>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {bindings.map((binding) => {
+              const { name, slot, typeName, space, mode, place, uses } = binding;
+              const resource = results?.resources.find(({ variables }) => variables.includes(name));
+              return (
+                <tr key={name} data-binding={name} aria-current={shown?.variables.includes(name)}>
+                  <td>
+                    <SourceLink place={place}>{slot ? `${slot.group}:${slot.binding}` : "–"}</SourceLink>
+                  </td>
+                  <td class="what">
+                    {resource?.type ? (
+                      <button class="link name" title="Show its data" onClick={() => show(name)}>
+                        {name}
+                      </button>
+                    ) : (
+                      <span class="name">{name}</span>
+                    )}
+                    <div class="muted type" title={typeName}>
+                      {typeName}
+                    </div>
+                  </td>
+                  <td class="size">{sizeOf(binding, resource)}</td>
+                  <td>{mode ?? (space === "handle" ? "read" : space)}</td>
+                  {entryPoints.map((entry) => (
+                    <td class="use">
+                      <Use use={uses.find((candidate) => candidate.entry === entry.name)} />
+                    </td>
+                  ))}
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </div>
+      <p class="muted key">Inferred: R read, W written, A atomically, ○ contents unused, – not bound</p>
+    </Section>
+  );
+}
+
+/** Each click goes to the next access. */
+function Use({ use }: { use?: BindingView["uses"][number] }): JSX.Element {
+  const editor = useEditor();
+  const [visits, setVisits] = useState(0);
+  if (!use)
+    return (
+      <span class="muted" title="not bound">
+        –
+      </span>
+    );
+  const { access, reads, writes, atomic, sites } = use;
+  const next = sites.at(visits % sites.length);
+  const visit = (): void => {
+    void editor.reveal(next!);
+    setVisits(visits + 1);
+  };
+  return (
+    <button
+      class={writes ? "access writes" : "access"}
+      aria-label={access}
+      title={next ? `${access}. Go to line ${next.line} (${(visits % sites.length) + 1} of ${sites.length})` : access}
+      disabled={!next}
+      onClick={visit}
+    >
+      {`${reads ? "R" : ""}${writes ? "W" : ""}${atomic ? "A" : ""}` || "○"}
+    </button>
   );
 }
 
 function sizeOf({ layout }: BindingView, resource: ResourceView | undefined): JSX.Element | string {
   if (!resource) return layout ? `${runtimeArray(layout) ? "≥ " : ""}${bytes(layout.size)}` : "";
-  if (!resource.type) return resource.format ?? "";
+  if (!resource.type) return <span class="muted">{resource.format}</span>;
   const length = elementsOf(resource.type).array.count;
-  const elements = resource.shape?.join(" × ") ?? (length > 1 ? `${count(length)} elements` : "");
+  const shape = resource.shape && resource.shape.length > 1 ? resource.shape.join(" × ") : undefined;
   return (
     <>
       {bytes(resource.size)}
-      <div class="muted">{[elements, resource.format].filter(Boolean).join(" ")}</div>
+      <div class="muted">{shape ?? (length > 1 ? `${count(length)} elements` : "")}</div>
     </>
   );
 }

@@ -1,20 +1,24 @@
-import type { Answer, Queries, Query } from "../src/data/query.ts";
-import type { EditorFunctions, Envelope, PanelFunctions, RunView } from "../src/editor/protocol.ts";
-import type { Results } from "../src/plan/engine.ts";
-import type { ResourceId } from "../src/plan/plan.ts";
+import type { Answer, Query } from "../src/data/query.ts";
+import type { EditorFunctions, Envelope, Origin, PanelFunctions } from "../src/editor/protocol.ts";
 import { connect, type Peer } from "../src/rpc.ts";
+import type { DataType } from "../src/wgsl/data-type.ts";
 import { channelOver } from "./channel.ts";
+import { Memory, type StateStore } from "./memory.ts";
 
-declare function acquireVsCodeApi(): { postMessage(message: unknown): void };
+declare function acquireVsCodeApi(): StateStore & { postMessage(message: unknown): void };
+
+export interface WorkerFunctions {
+  query(origin: Origin, type: DataType, query: Query): Promise<Answer>;
+}
 
 /** The page's links: to the editor, and to the worker that holds the GPU. */
 export interface Connection {
   editor: Peer<EditorFunctions>;
-  query<Kind extends keyof Queries>(
-    run: RunView,
-    resource: ResourceId,
-    query: Query<Kind> & { kind: Kind },
-  ): Promise<Answer<Kind>>;
+  memory: Memory;
+  /** `local` says that the page's own engine holds the job. */
+  query(origin: Origin, local: boolean, type: DataType, query: Query): Promise<Answer>;
+  /** Resolves when the queries that are under way have ended. */
+  idle(): Promise<unknown>;
 }
 
 export async function open(functions: PanelFunctions): Promise<Connection> {
@@ -28,11 +32,18 @@ export async function open(functions: PanelFunctions): Promise<Connection> {
   lab.listen((message) => engine.post(message));
   engine.listen((message) => lab.post(message));
   const editor = connect<EditorFunctions>(channelOver(window, toEditor, "panel"), functions);
-  const own = connect<Pick<Results, "query">>(channelOver(worker, toWorker, "panel"), {});
+  const own = connect<WorkerFunctions>(channelOver(worker, toWorker, "panel"), {});
   toEditor({ link: "ready" });
+
+  const pending = new Set<Promise<Answer>>();
   return {
     editor,
-    query: (run, resource, query) =>
-      (run.engine === "webview" ? own : editor).query(run.job!, resource, query as Query),
+    memory: new Memory(vscode),
+    query(origin, local, type, query) {
+      const asked = local && !origin.layer ? own.query(origin, type, query) : editor.query(origin, query);
+      pending.add(asked);
+      return asked.finally(() => pending.delete(asked));
+    },
+    idle: () => Promise.allSettled(pending),
   };
 }

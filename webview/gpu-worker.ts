@@ -1,15 +1,22 @@
 // Holds the WebGPU context. In a worker, making inputs and summaries never holds up the page.
-import type { Envelope } from "../src/editor/protocol.ts";
+import type { Query } from "../src/data/query.ts";
+import { answerAgainst } from "../src/data/views/baseline.ts";
+import type { Envelope, Held } from "../src/editor/protocol.ts";
 import { GpuEngine } from "../src/gpu/engine.ts";
 import { serve } from "../src/plan/serve.ts";
 import { connect } from "../src/rpc.ts";
 import { channelOver } from "./channel.ts";
+import type { WorkerFunctions } from "./connection.ts";
 
 const post = (envelope: Envelope): void => self.postMessage(envelope);
 
 serve(channelOver(self, post, "engine"), (client) => {
   const engine = new GpuEngine(navigator.gpu, client);
+  const asking = (held: Held) => (query: Query) => engine.query(held.job, held.resource, query);
   // The page reads this engine's results directly, and not by way of the extension host.
-  connect(channelOver(self, post, "panel"), { query: engine.query.bind(engine) });
+  connect(channelOver(self, post, "panel"), {
+    query: (origin, type, query) =>
+      origin.baseline ? answerAgainst(query, type, asking(origin), asking(origin.baseline)) : asking(origin)(query),
+  } satisfies WorkerFunctions);
   return engine;
 });

@@ -1,8 +1,6 @@
-import { createContext } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
-import type { Answer, Queries, Query } from "../src/data/query.ts";
+import { createContext, type RefObject } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../src/diagnostics/wording.ts";
-import type { RunView } from "../src/editor/protocol.ts";
 import type { Connection } from "./connection.ts";
 
 export const Link = createContext<Connection>(undefined!);
@@ -11,24 +9,68 @@ export function useEditor(): Connection["editor"] {
   return useContext(Link).editor;
 }
 
-/** Asks the engine that holds a run's results. Until it has answered this very question, there is no answer. */
-export function useQuery<Kind extends keyof Queries>(
-  run: RunView,
-  resource: number,
-  query: (Query<Kind> & { kind: Kind }) | undefined,
-): { answer?: Answer<Kind>; error?: string } {
-  const link = useContext(Link);
-  const key = JSON.stringify([run.job, resource, query]);
-  const [state, setState] = useState<{ key: string; answer?: Answer<Kind>; error?: string }>();
-  useEffect(() => {
-    let wanted = query !== undefined && run.job !== undefined;
-    if (wanted) {
-      link.query(run, resource, query!).then(
-        (answer) => wanted && setState({ key, answer }),
-        (thrown: unknown) => wanted && setState({ key, error: messageOf(thrown) }),
-      );
-    }
-    return () => void (wanted = false);
-  }, [key]);
-  return state?.key === key ? state : {};
+/** State that outlasts its component, and the page. */
+export function useStored<T>(key: string, initial: T): [T, (value: T) => void] {
+  const { memory } = useContext(Link);
+  const [, redraw] = useState({});
+  const set = (value: T): void => {
+    memory.set(key, value);
+    redraw({});
+  };
+  return [(memory.get(key) as T | undefined) ?? initial, set];
+}
+
+export interface Answered<T> {
+  value?: T;
+  error?: string;
+  /** The value, if there is one, answers an earlier question. */
+  busy: boolean;
+}
+
+/**
+ * Asks again whenever `scope` or `detail` changes, one question at a time and skipping those that were overtaken.
+ * While only `detail` has changed the last answer stays, so that scrolling and stepping do not flicker.
+ */
+export function useAnswer<T>(scope: unknown, detail: unknown, ask: () => Promise<T> | undefined): Answered<T> {
+  const question = { scope: JSON.stringify(scope), key: JSON.stringify([scope, detail]), ask };
+  const [state, setState] = useState<{ scope: string; key: string; value?: T; error?: string }>();
+  const { current: line } = useRef({ busy: false, next: undefined as typeof question | undefined });
+  useLayoutEffect(() => {
+    const work = async (): Promise<void> => {
+      line.busy = true;
+      for (let asked; (asked = line.next);) {
+        line.next = undefined;
+        try {
+          setState({ ...asked, value: await asked.ask() });
+        } catch (thrown) {
+          if (!line.next) setState({ ...asked, error: messageOf(thrown) });
+        }
+      }
+      line.busy = false;
+    };
+    line.next = question;
+    if (!line.busy) void work();
+    return () => (line.next = undefined);
+  }, [question.key]);
+  const busy = state?.key !== question.key;
+  return state?.scope === question.scope
+    ? { value: state.value, error: busy ? undefined : state.error, busy }
+    : { busy };
+}
+
+/** The inner size of an element that is always drawn. A hidden page keeps the last one. */
+export function useSize<E extends Element>(): [RefObject<E | null>, { width: number; height: number }] {
+  const element = useRef<E>(null);
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const measure = (): void => {
+      const { clientWidth: width = 0, clientHeight: height = 0 } = element.current ?? {};
+      if (width > 0) setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+    };
+    const observer = new ResizeObserver(measure);
+    observer.observe(element.current!);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [element, size];
 }

@@ -4,6 +4,8 @@ import { App } from "./app.tsx";
 import { open } from "./connection.ts";
 import { Link } from "./link.ts";
 import "./panel.css";
+import "./overview.css";
+import "./data/data.css";
 
 const root = document.body.appendChild(document.createElement("main"));
 

@@ -1,169 +1,186 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { bytes, count, duration } from "../src/diagnostics/wording.ts";
-import type { RunView, ShaderView } from "../src/editor/protocol.ts";
+import { bytes, count, duration, plural } from "../src/diagnostics/wording.ts";
+import type { ElementView, ResourceView, RunView, ShaderView } from "../src/editor/protocol.ts";
+import { Choice, Figure, Icon } from "./controls.tsx";
 import { useEditor } from "./link.ts";
 import { Message, SourceLink } from "./text.tsx";
 
-export function RunBar({ shader, run, trusted }: { shader: ShaderView; run?: RunView; trusted: boolean }): JSX.Element {
+interface BarProps {
+  shader: ShaderView;
+  /** Of the case to run. */
+  name?: string;
+  run?: RunView;
+  trusted: boolean;
+}
+
+export function RunBar({ shader, name, run, trusted }: BarProps): JSX.Element {
   const editor = useEditor();
-  const [picked, pick] = useState<{ name: string; after?: string }>();
-  const name =
-    [picked?.after === run?.name ? picked?.name : undefined, run?.name].find((wanted) =>
-      shader.cases.includes(wanted!),
-    ) ?? shader.cases[0];
   return (
     <>
-      <header>
-        <h1>{shader.name}</h1>
+      <header class="top">
+        <h1 title={shader.name}>{shader.name}</h1>
         {shader.cases.length > 1 && (
-          <select
-            aria-label="Case"
-            value={name}
-            onChange={(event) => pick({ name: event.currentTarget.value, after: run?.name })}
-          >
-            {shader.cases.map((option) => (
-              <option value={option}>{option}</option>
-            ))}
-          </select>
+          <Choice label="Case" value={name!} options={shader.cases} onChange={(picked) => void editor.pick(picked)} />
         )}
         {run?.status === "running" ? (
-          <button onClick={() => void editor.cancel()}>Cancel</button>
+          <button class="go" onClick={() => void editor.cancel()}>
+            Cancel
+          </button>
         ) : (
-          <button
-            class="primary"
-            disabled={!trusted || shader.cases.length === 0}
-            onClick={() => void editor.run(name)}
-          >
-            Run
+          <button class="go primary" disabled={!trusted || name === undefined} onClick={() => void editor.run(name!)}>
+            <Icon name="play" /> Run
           </button>
         )}
       </header>
-      {shader.cases.length === 0 && (
-        <p class="note">This file has no compute entry point, so there is nothing to run.</p>
-      )}
+      {name === undefined && <p class="note">There is nothing to run. Add an entry point with @compute.</p>}
       {!trusted && <p class="note">Nothing runs in an untrusted workspace. Trust this one to run its shaders.</p>}
+      {shader.outdated && <p class="note">The file has syntax errors. This is about its last version without any.</p>}
+      {!run && trusted && name !== undefined && (
+        <p class="hint muted">Run it to see the data. Inputs that you leave open are guessed from the code.</p>
+      )}
     </>
   );
 }
 
+interface StatusProps {
+  run: RunView;
+  shown?: ResourceView;
+  onShow: (element: ElementView) => void;
+}
+
 const engines = { webview: "in this webview", native: "through Dawn", cpu: "" };
 
-export function RunStatus({ run }: { run: RunView }): JSX.Element {
-  const editor = useEditor();
-  const { status, progress, statistics, adapter, engine, diagnostics, expectations, checked } = run;
-  if (status === "running") {
-    const label =
-      progress?.phase === "compiling"
-        ? `Compiling pipelines: ${progress.done} of ${progress.total}`
-        : `Running ${run.name}`;
-    return (
-      <section class="status" role="status" data-status={status}>
-        {label} {progress?.done ? <progress value={progress.done} max={progress.total} /> : <progress />}
-      </section>
-    );
-  }
-  const ok = status === "finished" && !diagnostics.some(({ severity }) => severity === "error");
-  const headline = {
-    finished: ok ? "Finished" : "Finished with errors",
-    failed: "Failed, so there are no results",
-    cancelled: "Cancelled, so there are no results",
-  }[status];
+export function RunStatus({ run, shown, onShow }: StatusProps): JSX.Element {
+  const { status, progress, statistics, adapter, engine, expectations, checked } = run;
+  const running = status === "running";
+  const where =
+    adapter &&
+    engine &&
+    `${adapter.name}${adapter.software && engine !== "cpu" ? " (software)" : ""} ${engines[engine]}`;
   return (
-    <section class="status" data-status={status} data-engine={engine}>
-      <p role="status">
-        <strong class={ok ? "ok" : status === "cancelled" ? "" : "error"}>{headline}</strong>
-        {adapter &&
-          engine &&
-          ` · ${adapter.name}${adapter.software && engine !== "cpu" ? " (software)" : ""} ${engines[engine]}`}
-        {expectations.total > 0 && ` · ${expectations.passed} of ${expectations.total} expectations hold`}
-        {run.stale && <span class="badge">stale: the file has changed</span>}
-      </p>
-      {statistics && (
-        <dl class="figures">
-          <Figure name="Compile" value={statistics.compileMs > 0 ? duration(statistics.compileMs) : "cached"} />
-          <Figure name={statistics.clock === "wall" ? "Run (wall time)" : "Run"} value={duration(statistics.runMs)} />
-          <Figure name="Peak memory" value={bytes(statistics.peakMemory)} />
-          {engine !== "cpu" && <Figure name="Submissions" value={count(statistics.submissions)} />}
-        </dl>
-      )}
-      <ul class="diagnostics">
-        {diagnostics.map(({ severity, code, message, place }) => (
-          <li class={severity}>
-            <SourceLink place={place} /> <span class={`tag ${severity}`}>{code}</span> <Message text={message} />{" "}
-            {code === "endless-loop" && status === "failed" && (
-              <button onClick={() => void editor.run(run.name, { longer: true })}>Run longer</button>
-            )}
-          </li>
-        ))}
-      </ul>
-      {checked && (
-        <p class="muted checked">
-          {checked === "running" ? "Checking for races and accesses out of bounds…" : checked}
+    <section class="status" data-status={status} data-engine={running ? undefined : engine}>
+      {running && <progress aria-label="Progress" {...(progress?.done && { value: progress.done / progress.total })} />}
+      <div class="line">
+        <p role="status">
+          <Headline run={run} />
+          {expectations.total > 0 && (
+            <span class="muted">
+              {expectations.passed} of {plural(expectations.total, "expectation")} met
+            </span>
+          )}
+          {run.stale && (
+            <span class="badge" title="The file has changed since this run. Run again to bring it up to date.">
+              stale
+            </span>
+          )}
         </p>
-      )}
+        <Actions run={run} shown={shown} />
+      </div>
+      <dl class="figures facts">
+        {where && <Figure name="On" value={where} />}
+        {statistics && (
+          <>
+            <Figure name="Compile" value={statistics.compileMs > 0 ? duration(statistics.compileMs) : "cached"} />
+            <Figure name={statistics.clock === "wall" ? "Run (wall)" : "Run"} value={duration(statistics.runMs)} />
+            <Figure name="Peak memory" value={bytes(statistics.peakMemory)} />
+            {engine !== "cpu" && <Figure name="Submissions" value={count(statistics.submissions)} />}
+          </>
+        )}
+      </dl>
+      <Diagnostics run={run} onShow={onShow} />
+      <p class="muted checked">{checked === "running" ? "Checking for races and accesses out of bounds…" : checked}</p>
+      <NextStep run={run} />
     </section>
   );
 }
 
-export function Figure({ name, value }: { name: string; value: string }): JSX.Element {
+function Headline({ run: { status, progress, name, diagnostics } }: { run: RunView }): JSX.Element {
+  const ok = !diagnostics.some(({ severity }) => severity === "error");
+  const compiling = progress?.phase === "compiling" && `Compiling pipelines: ${progress.done} of ${progress.total}`;
+  const [icon, text] = (
+    {
+      running: ["play", compiling || `Running ${name}`],
+      finished: ok ? (["ok", "Finished"] as const) : (["error", "Finished with errors"] as const),
+      failed: ["error", "Failed"],
+      cancelled: ["info", "Cancelled"],
+    } as const
+  )[status];
   return (
-    <div>
-      <dt>{name}</dt>
-      <dd>{value}</dd>
+    <strong>
+      <Icon name={icon} /> {text}
+    </strong>
+  );
+}
+
+function Actions({ run, shown }: { run: RunView; shown?: ResourceView }): JSX.Element {
+  const editor = useEditor();
+  const output = shown?.written ? shown : undefined;
+  const unsaveable =
+    (run.status !== "finished" && "There is no result.") ||
+    (run.stale && "The file has changed. Run again first.") ||
+    (run.until && "Go to the last step first.");
+  return (
+    <div class="actions">
+      <button
+        disabled={run.guesses === 0}
+        title={run.guesses > 0 ? "Write the guessed inputs into the file as //@ lines" : "Nothing was guessed."}
+        onClick={() => void editor.pinInputs()}
+      >
+        Pin inputs
+      </button>
+      <button
+        disabled={Boolean(unsaveable)}
+        title={unsaveable || `Write ${output?.variables[0] ?? "the outputs"} into the file as //@ expect`}
+        onClick={() => void editor.saveExpectation(output?.id)}
+      >
+        Save as expectation
+      </button>
     </div>
   );
 }
 
-export function Steps({ run }: { run: RunView }): JSX.Element {
+function Diagnostics({ run, onShow }: Omit<StatusProps, "shown">): JSX.Element {
   const editor = useEditor();
-  const reached = run.until?.steps ?? run.steps.length;
+  const rank = ["error", "warning", "info"];
+  const sorted = run.diagnostics.toSorted((a, b) => rank.indexOf(a.severity) - rank.indexOf(b.severity));
   return (
-    <section>
-      <h2>Steps</h2>
-      <ol class="steps">
-        {run.steps.map(({ label, passes, failed }, index) => (
-          <li>
-            <button
-              class={failed ? "error" : ""}
-              aria-pressed={index + 1 === reached}
-              title={`Run up to this step${failed ? ", which failed" : ""}`}
-              onClick={() =>
-                void editor.run(run.name, index + 1 < run.steps.length ? { until: { steps: index + 1 } } : {})
-              }
-            >
-              {index + 1}. {label}
-              {passes > 1 && ` × ${count(passes)}`}
-            </button>
-          </li>
-        ))}
-      </ol>
-    </section>
+    <ul class="diagnostics" aria-label="Problems">
+      {sorted.map(({ severity, code, message, place, element }) => (
+        <li>
+          <span role="img" aria-label={severity}>
+            <Icon name={severity} />
+          </span>
+          <span>
+            <SourceLink place={place} /> <span class="muted">{code}</span> <Message text={message} />{" "}
+            {element && run.data && (
+              <button class="link" onClick={() => onShow(element)}>
+                Show element
+              </button>
+            )}
+            {code === "endless-loop" && run.status === "failed" && (
+              <button class="link" onClick={() => void editor.run(run.name, { longer: true })}>
+                Run longer
+              </button>
+            )}
+          </span>
+        </li>
+      ))}
+    </ul>
   );
 }
 
-export function Guesses({ run }: { run: RunView }): JSX.Element {
+function NextStep({ run: { status, engine, diagnostics } }: { run: RunView }): JSX.Element | null {
   const editor = useEditor();
+  if (status === "cancelled") return <p class="muted">There are no results. Run it again when you are ready.</p>;
+  if (status !== "failed") return null;
+  if (engine || !diagnostics.some(({ code }) => code === "device"))
+    return <p class="muted">There are no results. Follow a link to the line, mend it, and run again.</p>;
   return (
-    <section class="guesses">
-      <header>
-        <h2>Guessed inputs</h2>
-        <button title="Write them into the file as //@ lines" onClick={() => void editor.pinInputs()}>
-          Pin inputs
-        </button>
-      </header>
-      <ul>
-        {run.guesses.map(({ text, reasons }) => (
-          <li>
-            <code>{text}</code>
-            {reasons.map(({ message, place }) => (
-              <div class="muted">
-                <Message text={message} /> (<SourceLink place={place} />)
-              </div>
-            ))}
-          </li>
-        ))}
-      </ul>
-    </section>
+    <p>
+      The engine <code>auto</code> falls back to the CPU where there is no adapter.{" "}
+      <button class="link" onClick={() => void editor.openSettings()}>
+        Choose an engine
+      </button>
+    </p>
   );
 }

@@ -1,5 +1,8 @@
 import type { DataType } from "../wgsl/data-type.ts";
 import { summarize, type Summary } from "./summary.ts";
+import { cells, type CellsQuery, find, type FindQuery } from "./views/cells.ts";
+import { type Picture, picture, type PictureQuery } from "./views/picture.ts";
+import * as plots from "./views/plots.ts";
 
 /** A point in a run: before its first step, after its last, or the snapshot with this number. */
 export type Moment = "before" | "after" | number;
@@ -11,16 +14,50 @@ export type Reader = (moment: Moment, offset: number, size: number) => Promise<U
 export interface Queries {
   bytes: { ask: { moment: Moment; offset: number; size: number }; answer: Uint8Array };
   summary: { ask: { moment: Moment }; answer: Summary };
+  cells: { ask: CellsQuery; answer: Uint32Array };
+  find: { ask: FindQuery; answer: { row: number; column: number } | null };
+  picture: { ask: PictureQuery; answer: Picture };
+  envelopes: { ask: plots.EnvelopeQuery; answer: plots.Envelope[] };
+  histogram: { ask: plots.HistogramQuery; answer: plots.Histogram };
+  sample: { ask: plots.SampleQuery; answer: plots.Sample };
 }
 
 export type Query<Kind extends keyof Queries = keyof Queries> = { [K in Kind]: { kind: K } & Queries[K]["ask"] }[Kind];
 export type Answer<Kind extends keyof Queries = keyof Queries> = Queries[Kind]["answer"];
 
-export function answer(query: Query, type: DataType, read: Reader): Promise<Answer> {
+export function answer(query: Query, type: DataType, reader: Reader): Promise<Answer> {
+  const read = yielding(reader);
   switch (query.kind) {
     case "bytes":
-      return read(query.moment, query.offset, query.size);
+      return reader(query.moment, query.offset, query.size);
     case "summary":
       return summarize(type, read, query.moment);
+    case "cells":
+      return cells(query, read);
+    case "find":
+      return find(query, read);
+    case "picture":
+      return picture(query, read);
+    case "envelopes":
+      return plots.envelopes(query, read);
+    case "histogram":
+      return plots.histogram(query, read);
+    case "sample":
+      return plots.sample(query, read);
   }
+}
+
+/** Milliseconds that one query may keep its thread. */
+const turn = 20;
+
+/** A reader of plain memory never waits, so a scan of a large resource would keep a query for one page waiting. */
+function yielding(read: Reader): Reader {
+  let since = performance.now();
+  return async (...range) => {
+    if (performance.now() - since > turn) {
+      await new Promise((resolve) => setTimeout(resolve));
+      since = performance.now();
+    }
+    return read(...range);
+  };
 }

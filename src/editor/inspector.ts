@@ -1,18 +1,26 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as vscode from "vscode";
+import { setInput } from "../lab/set-input.ts";
+import { compatibilityLimits, defaultLimits } from "../plan/limits.ts";
 import { connect, type Peer } from "../rpc.ts";
-import { type Documents, isShader } from "./documents.ts";
+import { type Documents, isShader, toEdit } from "./documents.ts";
 import type { Panel } from "./panel.ts";
 import type { Problems } from "./problems.ts";
-import type { EditorFunctions, PanelFunctions, Place } from "./protocol.ts";
-import type { Runner } from "./runner.ts";
-import { runView, shaderView } from "./view.ts";
+import type { EditorFunctions, PanelFunctions, Place, View } from "./protocol.ts";
+import { ResultReader } from "./result-reader.ts";
+import { findCase, runnableCases, type Runner } from "./runner.ts";
+import { labSettings } from "./settings.ts";
+import { shaderView } from "./shader-view.ts";
+import { caseView, runView } from "./view.ts";
 
 /** Keeps the panel showing the active shader, and does what the user asks for there. */
 export class Inspector implements vscode.Disposable {
   /** The shader that was active last. */
   document?: vscode.TextDocument;
   private page?: Peer<PanelFunctions>;
-  private scheduled = false;
+  private scheduled?: Promise<void>;
+  /** The case that the user picked in the panel since the document last ran. */
+  private readonly picked = new WeakMap<vscode.TextDocument, string>();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -29,7 +37,10 @@ export class Inspector implements vscode.Disposable {
       vscode.window.onDidChangeActiveTextEditor(follow),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
       vscode.workspace.onDidCloseTextDocument(refreshIfShown),
-      runner.onDidChange(refreshIfShown),
+      runner.onDidChange((document) => {
+        if (runner.of(document)?.phase === "running") this.picked.delete(document);
+        refreshIfShown(document);
+      }),
       problems.onDidCheck(refreshIfShown),
       panel.onDidLoad((channel) => {
         // Results that lay on an earlier page's device are gone.
@@ -63,37 +74,65 @@ export class Inspector implements vscode.Disposable {
 
   /** Changes that come together are sent as one. */
   private refresh(): void {
-    if (this.scheduled || !this.page) return;
-    this.scheduled = true;
-    setImmediate(() => {
-      this.scheduled = false;
+    if (!this.page) return;
+    this.scheduled ??= nextTurn().then(() => {
+      this.scheduled = undefined;
       if (this.document?.isClosed) this.document = undefined;
-      const { document, documents } = this;
-      const running = document && this.runner.of(document);
-      void this.page?.show({
-        trusted: vscode.workspace.isTrusted,
-        shader: document && shaderView(document.uri, documents.lastGood(document), !documents.current(document).parsed),
-        run: running && runView(running, documents.current(document)),
-      });
+      void this.page?.show({ trusted: vscode.workspace.isTrusted, ...(this.document && this.viewOf(this.document)) });
     });
+  }
+
+  private viewOf(document: vscode.TextDocument): Omit<View, "trusted"> {
+    const [current, shader] = [this.documents.current(document), this.documents.lastGood(document)];
+    const running = this.runner.of(document);
+    const name = this.picked.get(document) ?? running?.result.selected.name;
+    const selected = findCase(shader, { case: name }) ?? runnableCases(shader).at(0);
+    const { target } = labSettings();
+    const own = target === "adapter" ? running?.result.adapter?.limits : undefined;
+    const limits = own ?? (target === "compatibility" ? compatibilityLimits : defaultLimits);
+    return {
+      shader: shaderView(document.uri, shader, !current.parsed, limits),
+      selected: selected && caseView(shader, selected, running),
+      run: running && runView(running, current),
+    };
   }
 
   private functions(): EditorFunctions {
     const command = (name: string, argument?: unknown): void =>
       void vscode.commands.executeCommand(`wgslLab.${name}`, this.document?.uri, argument);
-    const result = () => this.document && this.runner.of(this.document)?.result;
+    const results = new ResultReader(this.runner);
     return {
+      pick: (name) => {
+        if (this.document) this.picked.set(this.document, name);
+        this.refresh();
+      },
       run: (name, options) => command("run", { ...options, case: name }),
+      seek: async (until) => {
+        if (this.document) await this.runner.seek(this.document, until);
+        await this.scheduled;
+      },
       cancel: () => command("cancel"),
       reveal: (place) => void this.reveal(place),
-      pinInputs: () => command("pinInputs", { case: result()?.selected.name }),
+      setInput: (name, key, text) => this.setInput(name, key, text),
+      pinInputs: () => command("pinInputs", { case: this.runner.of(this.document!)?.result.selected.name }),
       saveExpectation: (resource) => command("saveExpectation", resource),
-      query: (job, resource, query) => {
-        const data = result()?.data;
-        if (data?.job !== job) throw new Error("These results are gone. Run again.");
-        return data.query(resource, query);
-      },
+      save: (...request) => void (this.document && results.save(this.document.uri, ...request)),
+      copy: (text) => void vscode.env.clipboard.writeText(text),
+      openSettings: () => void vscode.commands.executeCommand("workbench.action.openSettings", "wgslLab"),
+      query: (origin, query) => results.query(origin, query),
     };
+  }
+
+  private async setInput(name: string, key: string, text: string): Promise<void> {
+    const { document, documents } = this;
+    const shader = document && documents.current(document);
+    const selected = shader?.parsed && findCase(shader, { case: name });
+    if (!document || !selected) throw new Error("Mend the file's syntax errors first.");
+    const edits = setInput(shader, selected, key, text);
+    if (!(await vscode.workspace.applyEdit(toEdit(document, edits)))) throw new Error("The file cannot be edited.");
+    // A first `run` line can give the case another name.
+    const entry = selected.directives.find((line) => line.kind === "run")?.entry.text;
+    void this.runner.run(document, findCase(documents.current(document), { case: name }) ? { case: name } : { entry });
   }
 
   private async reveal(place: Place): Promise<void> {

@@ -1,8 +1,12 @@
 // All that passes between the extension host and the panel. It is JSON, with typed arrays.
-import type { Answer, Query } from "../data/query.ts";
+import type { DataFormat } from "../data/files/write.ts";
+import type { Answer, Moment, Query } from "../data/query.ts";
 import type { Code, Severity } from "../diagnostics/diagnostic.ts";
+import type { Layer } from "../lab/layers.ts";
 import type { EngineKind } from "../lab/result.ts";
+import type { Input } from "../lab/set-input.ts";
 import type { Outcome, Progress, Statistics } from "../plan/engine.ts";
+import type { LimitName } from "../plan/limits.ts";
 import type { ResourceId } from "../plan/plan.ts";
 import type { PlanOptions } from "../plan/planner.ts";
 import type { Span } from "../source/span.ts";
@@ -17,13 +21,36 @@ export interface PanelFunctions {
 }
 
 export interface EditorFunctions {
-  run(name: string, options?: { until?: PlanOptions["until"]; longer?: boolean }): void;
+  /** Shows another case's inputs. */
+  pick(name: string): void;
+  run(name: string, options?: { longer?: boolean }): void;
+  /** Shows the latest run as it was at a step and pass, or at its end. Resolves once the panel has been sent that. */
+  seek(until?: PlanOptions["until"]): Promise<void>;
   cancel(): void;
   reveal(place: Place): void;
+  /** Edits the file and runs the case. Rejects with a message for the user. */
+  setInput(name: string, key: string, text: string): Promise<void>;
   pinInputs(): void;
-  saveExpectation(resource: ResourceId): void;
-  /** For results that lie with another engine than the panel's own. */
-  query(job: number, resource: ResourceId, query: Query): Promise<Answer>;
+  /** Of one output, or of all. */
+  saveExpectation(resource?: ResourceId): void;
+  save(origin: Origin, moment: Moment, format: DataFormat, shape?: number[]): void;
+  copy(text: string): void;
+  openSettings(): void;
+  /** For all but the plain results of the panel's own engine. */
+  query(origin: Origin, query: Query): Promise<Answer>;
+}
+
+export interface Held {
+  job: number;
+  resource: ResourceId;
+}
+
+/** Whose bytes a query reads. */
+export interface Origin extends Held {
+  /** Stands in for the resource's own contents. */
+  layer?: Layer;
+  /** An earlier run's resource, whose result stands in for the moment "before". */
+  baseline?: Held;
 }
 
 export interface Place extends Span {
@@ -36,6 +63,8 @@ export interface Place extends Span {
 export interface View {
   /** Absent until a shader has been active. */
   shader?: ShaderView;
+  /** The case that the Run button runs. */
+  selected?: CaseView;
   run?: RunView;
   trusted: boolean;
 }
@@ -45,10 +74,30 @@ export interface ShaderView {
   name: string;
   /** The text has syntax errors, and this is about the last version that had none. */
   outdated: boolean;
-  entryPoints: { name: string; place: Place; workgroupSize: (number | null)[]; workgroupMemory: number | null }[];
+  entryPoints: EntryPointView[];
   /** The names of all that can be run: the cases, and the entry points that no case runs. */
   cases: string[];
   bindings: BindingView[];
+}
+
+/** Null stands for a number that rests on an override with no value. */
+export interface EntryPointView {
+  name: string;
+  place: Place;
+  workgroupSize: (number | null)[];
+  limits: { limit: LimitName; used: number | null; allowed: number }[];
+}
+
+export interface CaseView {
+  name: string;
+  inputs: InputView[];
+}
+
+export interface InputView extends Pick<Input, "key" | "label" | "kind" | "text" | "call"> {
+  /** Where the file sets it. */
+  place?: Place;
+  /** Set if it was guessed. */
+  reasons?: { message: string; place: Place }[];
 }
 
 /** A binding or an immediate. */
@@ -62,7 +111,7 @@ export interface BindingView {
   mode?: AccessMode;
   layout?: DataType;
   /** For each compute entry point that statically uses it. */
-  uses: { entry: string; access: string; writes: boolean }[];
+  uses: { entry: string; access: string; reads: boolean; writes: boolean; atomic: boolean; sites: Place[] }[];
 }
 
 export interface RunView {
@@ -76,14 +125,29 @@ export interface RunView {
   statistics?: Statistics;
   /** What the CPU engine's checks covered; "running" while they run. */
   checked?: string;
-  diagnostics: { severity: Severity; code: Code; message: string; place: Place }[];
-  entries: string[];
+  diagnostics: { severity: Severity; code: Code; message: string; place: Place; element?: ElementView }[];
   steps: { label: string; passes: number; place: Place; failed: boolean }[];
   until?: PlanOptions["until"];
   expectations: { passed: number; total: number };
-  guesses: { text: string; reasons: { message: string; place: Place }[] }[];
-  /** Set while the engine holds the results. */
-  job?: number;
+  /** How many inputs were guessed. */
+  guesses: number;
+  /** While a case runs again, these are its last results. */
+  data?: ResultsView;
+}
+
+/** The place in the data that a diagnostic is about. */
+export interface ElementView {
+  resource: ResourceId;
+  /** In bytes. */
+  offset: number;
+  /** After so many steps, if not at the end. */
+  steps?: number;
+}
+
+export interface ResultsView {
+  job: number;
+  /** The panel's own engine holds them. */
+  local: boolean;
   resources: ResourceView[];
 }
 
@@ -100,4 +164,8 @@ export interface ResourceView {
   /** In bytes. */
   size: number;
   written: boolean;
+  /** Absent if no line expects anything of its final state. */
+  expected?: "met" | "failed";
+  /** The same resource in the case's previous run, if the same engine holds it with the same type. */
+  previous?: Held;
 }

@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
+import type { AccessMap } from "../cpu/job.ts";
 import type { Lab } from "../lab/lab.ts";
 import { Result } from "../lab/result.ts";
 import type { Shader } from "../lab/shader.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Progress } from "../plan/engine.ts";
+import type { ResourceId } from "../plan/plan.ts";
 import type { PlanOptions } from "../plan/planner.ts";
 import type { Documents } from "./documents.ts";
 import type { Problems } from "./problems.ts";
@@ -28,10 +30,17 @@ export interface Running {
   cancellation: AbortController;
   /** Resolves once the checks are done too. */
   checked: Promise<void>;
+  /** The same case's last result, to compare with. */
+  previous?: Result;
+  /** The same run cut short, while the user looks at one of its steps. */
+  frame?: { result: Result; until: PlanOptions["until"] };
+  seeking?: AbortController;
 }
 
 /** Results take memory on the device, so only those of the latest few documents are kept. */
 const keptResults = 4;
+/** Bytes. A larger result is not kept beside the next one. */
+const maxPrevious = 256 * 2 ** 20;
 
 /** Runs cases for the user, one at a time for each document. */
 export class Runner implements vscode.Disposable {
@@ -65,7 +74,12 @@ export class Runner implements vscode.Disposable {
 
     const { timeout: usual, checks } = labSettings();
     const timeout = request.longer ? 10 * (this.of(document)?.timeout ?? usual) : usual;
-    this.forget(document);
+    const last = this.of(document);
+    const previous = [last?.until ? undefined : last?.result, last?.previous].find(
+      (old) => old?.data && old.selected.name === selected.name && old.statistics!.peakMemory <= maxPrevious,
+    );
+    if (last) end(last, previous);
+    this.latest.delete(document);
     for (const other of [...this.latest.keys()].slice(0, 1 - keptResults)) this.forget(other);
     const cancellation = new AbortController();
     const { signal } = cancellation;
@@ -76,10 +90,12 @@ export class Runner implements vscode.Disposable {
       timeout,
       cancellation,
       checked: Promise.resolve(),
+      previous,
     };
     const update = (change: Partial<Running>): void => {
       Object.assign(running, change);
-      if (this.of(document) !== running) return running.result.release();
+      // An older result may live on as the previous one, but none that comes this late.
+      if (this.of(document) !== running) return change.result?.release();
       if (running.phase !== "running") this.problems.showResult(document, running.result);
       this.emitter.fire(document);
     };
@@ -102,6 +118,32 @@ export class Runner implements vscode.Disposable {
     return running;
   }
 
+  /** Runs the latest run again up to a step, with no checks. What is shown stays until the new frame is there. */
+  async seek(document: vscode.TextDocument, until: PlanOptions["until"]): Promise<void> {
+    const running = this.of(document);
+    if (!running || running.phase === "running") return;
+    running.seeking?.abort();
+    const { signal } = (running.seeking = new AbortController());
+    const { shader, selected } = running.result;
+    const result =
+      until && (await this.lab.run(shader, selected, { signal, until, timeout: running.timeout, checks: false }));
+    if (signal.aborted) return result?.release();
+    if (result && !result.data)
+      throw new Error(result.diagnostics.find(({ severity }) => severity === "error")?.message ?? "It was cancelled.");
+    running.frame?.result.release();
+    running.frame = result && { result, until };
+    this.emitter.fire(document);
+  }
+
+  /** Any result that is still kept, by its job. */
+  resultOf(job: number): Result | undefined {
+    return [...this.latest.values()].flatMap(resultsOf).find(({ data }) => data?.job === job);
+  }
+
+  accesses(result: Result, resource: ResourceId): Promise<AccessMap> {
+    return this.lab.accesses(result, resource);
+  }
+
   cancel(document?: vscode.TextDocument): void {
     for (const [owner, { cancellation }] of this.latest) if (owner === (document ?? owner)) cancellation.abort();
   }
@@ -110,8 +152,7 @@ export class Runner implements vscode.Disposable {
   forget(document?: vscode.TextDocument): void {
     for (const [owner, running] of this.latest) {
       if (owner !== (document ?? owner)) continue;
-      running.cancellation.abort();
-      running.result.release();
+      end(running);
       this.latest.delete(owner);
       if (!owner.isClosed) this.emitter.fire(owner);
     }
@@ -121,6 +162,16 @@ export class Runner implements vscode.Disposable {
     this.closing.dispose();
     this.forget();
   }
+}
+
+function resultsOf({ result, previous, frame }: Running): Result[] {
+  return [result, previous, frame?.result].filter((held) => held !== undefined);
+}
+
+function end(running: Running, kept?: Result): void {
+  running.cancellation.abort();
+  running.seeking?.abort();
+  for (const result of resultsOf(running)) if (result !== kept) result.release();
 }
 
 /** The file's cases, and one for each entry point that none of them runs. */

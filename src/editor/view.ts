@@ -1,68 +1,42 @@
-// What the panel is told about a shader and its latest run.
-import { posix } from "node:path";
-import type * as vscode from "vscode";
+// What the panel is told about a case and its latest run.
+import { elementsOf } from "../data/elements.ts";
+import { leafAt } from "../data/scalars.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { finalVerdicts } from "../lab/layers.ts";
+import type { Result } from "../lab/result.ts";
+import { inputsOf } from "../lab/set-input.ts";
 import type { Shader } from "../lab/shader.ts";
+import type { Case } from "../plan/cases.ts";
 import { dispatchesOf, product, type Resource } from "../plan/plan.ts";
-import type { PlannedCase } from "../plan/planner.ts";
 import { formatOf } from "../plan/texture-storage.ts";
 import type { Span } from "../source/span.ts";
-import { describeAccess } from "../wgsl/access.ts";
-import { isInput } from "../wgsl/variables.ts";
-import type { BindingView, Place, ResourceView, RunView, ShaderView } from "./protocol.ts";
-import { runnableCases, type Running } from "./runner.ts";
+import type { CaseView, ResultsView, ElementView, Place, ResourceView, RunView } from "./protocol.ts";
+import type { Running } from "./runner.ts";
+import { placeIn } from "./shader-view.ts";
 
-function placeIn({ source }: Shader, { start, end }: Span): Place {
-  return { start, end, line: source.locate({ start, end }).start.line };
-}
-
-export function shaderView(uri: vscode.Uri, shader: Shader, outdated: boolean): ShaderView {
-  const { module } = shader;
-  const bindings = new Map(
-    [...module.variables.values()].filter(isInput).map((variable) => {
-      const { name, span, slot, space, typeName, mode, layout, type } = variable;
-      const declared = space === "storage" || (type.kind === "texture" && type.format) ? mode : undefined;
-      const view: BindingView = {
-        name,
-        place: placeIn(shader, span),
-        slot,
-        space,
-        typeName,
-        mode: declared,
-        layout,
-        uses: [],
-      };
-      return [variable, view];
-    }),
-  );
-  const entryPoints = module.kernels.map((kernel) => {
-    for (const use of kernel.uses)
-      bindings.get(use.variable)?.uses.push({ entry: kernel.name, access: describeAccess(use), writes: use.writes });
-    const overrides = shader.overridesFor(kernel);
-    const memory = kernel.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
-    const workgroupSize = kernel.workgroupSize(overrides).map((size) => size ?? null);
-    return {
-      name: kernel.name,
-      place: placeIn(shader, kernel.span),
-      workgroupSize,
-      workgroupMemory: Number.isNaN(memory) ? null : memory,
-    };
-  });
-  const order = ({ slot }: BindingView): number =>
-    slot ? slot.group * 2 ** 32 + slot.binding : Number.MAX_SAFE_INTEGER;
+export function caseView(shader: Shader, selected: Case, running?: Running): CaseView {
+  const guessed = [running?.result, running?.previous].find((result) => result?.planned);
+  const guesses = guessed?.selected.name === selected.name ? guessed.planned!.guesses : [];
   return {
-    uri: uri.toString(),
-    name: posix.basename(uri.path),
-    outdated,
-    entryPoints,
-    cases: runnableCases(shader).map(({ name }) => name),
-    bindings: [...bindings.values()].sort((a, b) => order(a) - order(b)),
+    name: selected.name,
+    inputs: inputsOf(shader, selected, guesses).map(({ key, label, kind, text, call, span, guess }) => ({
+      key,
+      label,
+      kind,
+      text,
+      call,
+      place: span && placeIn(shader, span),
+      reasons: guess?.reasons.map(({ message, span }) => ({ message, place: placeOfRun(guessed!, span) })),
+    })),
   };
 }
 
-export function runView({ result, phase, progress, until }: Running, current: Shader): RunView {
-  const { shader, selected, planned, verdicts, adapter } = result;
-  const place = (span: Span): Place => ({ ...placeIn(shader, span), ofRun: true });
-  const failed = verdicts.filter(({ comparison }) => comparison.wrong > 0).map(({ expectation }) => expectation);
+export function runView(running: Running, current: Shader): RunView {
+  const { result, phase, progress, frame, previous } = running;
+  const { shader, selected, verdicts, adapter } = result;
+  // The last result stays on the screen while the next is made, so that an edit shows as a change and not as a blank.
+  const shown = frame?.result ?? (phase === "running" ? previous : result);
+  const listed = result.planned ? result : shown;
   const errors = result.diagnostics
     .filter(({ severity }) => severity === "error")
     .flatMap(({ span, related }) => [span, ...related.map((note) => note.span)]);
@@ -75,40 +49,73 @@ export function runView({ result, phase, progress, until }: Running, current: Sh
     adapter: adapter && { name: adapter.name, software: adapter.software },
     statistics: result.statistics,
     checked: phase === "checking" ? "running" : result.checks?.coverage.statement,
-    diagnostics: result.diagnostics.map(({ severity, code, message, span }) => ({
-      severity,
-      code,
-      message,
-      place: place(span),
-    })),
-    entries: [...new Set(selected.directives.flatMap((line) => (line.kind === "run" ? line.entry.text : [])))],
-    steps: (planned?.steps ?? []).map(({ label, passes, span }) => ({
+    diagnostics: result.diagnostics.map((diagnostic) => {
+      const { severity, code, message, span } = diagnostic;
+      return { severity, code, message, place: placeOfRun(result, span), element: elementOf(result, diagnostic) };
+    }),
+    steps: (listed?.planned?.steps ?? []).map(({ label, passes, span }) => ({
       label,
       passes,
-      place: place(span),
+      place: placeOfRun(listed!, span),
       failed: errors.some(({ start }) => start === span.start),
     })),
-    until,
-    expectations: { passed: verdicts.length - failed.length, total: verdicts.length },
-    guesses: (planned?.guesses ?? []).map(({ text, reasons }) => ({
-      text,
-      reasons: reasons.map(({ message, span }) => ({ message, place: place(span) })),
-    })),
-    job: result.data?.job,
-    resources: planned ? resourceViews(planned) : [],
+    until: frame?.until ?? running.until,
+    expectations: {
+      passed: verdicts.filter(({ comparison }) => comparison.wrong === 0).length,
+      total: verdicts.length,
+    },
+    guesses: result.planned?.guesses.length ?? 0,
+    data: shown?.data && resultsView(shown, shown === result ? previous : undefined),
   };
 }
 
-function resourceViews({ plan, outputs }: PlannedCase): ResourceView[] {
+function placeOfRun({ shader }: Result, span: Span): Place {
+  return { ...placeIn(shader, span), ofRun: true };
+}
+
+/** The first element that a failed expectation or a check's finding is about. */
+function elementOf({ verdicts, checks, planned }: Result, { code, span }: Diagnostic): ElementView | undefined {
+  const here = (other: Span): boolean => other.start === span.start && other.end === span.end;
+  const verdict = verdicts.find(({ expectation, comparison }) => here(expectation.span) && comparison.wrong > 0);
+  if (verdict && code === "expect") {
+    const { resource, offset, type, moment, after } = verdict.expectation;
+    const first = leafAt(type, verdict.comparison.first[0].index);
+    return { resource, offset: offset + first.offset, steps: moment === "after" ? undefined : after };
+  }
+  const { resource, element } =
+    checks?.findings.find(({ diagnostic }) => diagnostic.code === code && here(diagnostic.span)) ?? {};
+  const found = resource === undefined ? undefined : planned?.plan.resources[resource];
+  if (!found || found.kind === "sampler" || element === undefined) return undefined;
+  const { array, offset } = elementsOf(found.type);
+  // An access out of bounds is shown on the element nearest to it.
+  return { resource: resource!, offset: offset + Math.max(0, Math.min(element, array.count - 1)) * array.stride };
+}
+
+function resultsView(result: Result, previous?: Result): ResultsView {
+  const { job, planned } = result.data!;
+  const { plan, outputs } = planned;
   const variables = plan.resources.map(({ name }) => new Set([name]));
   for (const { bindings } of dispatchesOf(plan))
     for (const { resource, variable } of bindings) variables[resource].add(variable);
-  return plan.resources.map((resource, id) => ({
-    id,
-    variables: [...variables[id]],
-    written: outputs.includes(id),
-    ...describe(resource),
-  }));
+  const earlier = previous?.engine === result.engine ? previous?.data : undefined;
+  const contents = (resource: Resource): string => JSON.stringify([resource.name, "type" in resource && resource.type]);
+  const comparable = new Map(earlier?.planned.plan.resources.map((resource, id) => [contents(resource), id]));
+  return {
+    job,
+    local: result.engine === "webview",
+    resources: plan.resources.map((resource, id) => {
+      const verdicts = finalVerdicts(result, id);
+      const same = comparable.get(contents(resource));
+      return {
+        id,
+        variables: [...variables[id]],
+        written: outputs.includes(id),
+        expected: verdicts.length === 0 ? undefined : verdicts.some(({ wrong }) => wrong) ? "failed" : "met",
+        previous: same === undefined ? undefined : { job: earlier!.job, resource: same },
+        ...describe(resource),
+      };
+    }),
+  };
 }
 
 function describe(resource: Resource): Pick<ResourceView, "type" | "shape" | "format" | "size"> {

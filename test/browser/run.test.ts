@@ -100,7 +100,7 @@ describe("Run, with the installed VSIX and a webview that has WebGPU", () => {
       "3.9 KiB",
       "1,000 elements",
       "read_write",
-      "read and written",
+      "RW",
     ]);
     await workbench.screenshot("run-dark");
     await workbench.setTheme("light");

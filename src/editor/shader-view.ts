@@ -1,0 +1,73 @@
+// What the panel is told about a shader, before any run.
+import { posix } from "node:path";
+import type * as vscode from "vscode";
+import type { Shader } from "../lab/shader.ts";
+import { countBindings } from "../plan/binding-layout.ts";
+import type { LimitName, Limits } from "../plan/limits.ts";
+import { product } from "../plan/plan.ts";
+import type { Span } from "../source/span.ts";
+import { describeAccess } from "../wgsl/access.ts";
+import type { EntryPoint } from "../wgsl/entry-point.ts";
+import { isInput, type Variable } from "../wgsl/variables.ts";
+import type { BindingView, EntryPointView, Place, ShaderView } from "./protocol.ts";
+import { runnableCases } from "./runner.ts";
+
+const maxSites = 50;
+
+export function shaderView(uri: vscode.Uri, shader: Shader, outdated: boolean, limits: Limits): ShaderView {
+  const { variables, kernels } = shader.module;
+  const bindings = new Map([...variables.values()].filter(isInput).map((own) => [own, bindingView(shader, own)]));
+  for (const kernel of kernels) {
+    for (const use of kernel.uses) {
+      const { variable, reads, writes, atomic } = use;
+      const spans = new Map(use.sites.map(({ expression }) => [expression.start, expression]));
+      const sites = [...spans.values()].sort((a, b) => a.start - b.start).slice(0, maxSites);
+      bindings.get(variable)?.uses.push({
+        entry: kernel.name,
+        access: describeAccess(use),
+        reads,
+        writes,
+        atomic,
+        sites: sites.map((span) => placeIn(shader, span)),
+      });
+    }
+  }
+  const order = ({ slot }: BindingView): number =>
+    slot ? slot.group * 2 ** 32 + slot.binding : Number.MAX_SAFE_INTEGER;
+  return {
+    uri: uri.toString(),
+    name: posix.basename(uri.path),
+    outdated,
+    entryPoints: kernels.map((kernel) => entryPointView(shader, kernel, limits)),
+    cases: runnableCases(shader).map(({ name }) => name),
+    bindings: [...bindings.values()].sort((a, b) => order(a) - order(b)),
+  };
+}
+
+export function placeIn({ source }: Shader, { start, end }: Span): Place {
+  return { start, end, line: source.locate({ start, end }).start.line };
+}
+
+function bindingView(shader: Shader, { name, span, slot, space, typeName, mode, layout, type }: Variable): BindingView {
+  const declared = space === "storage" || (type.kind === "texture" && type.format) ? mode : undefined;
+  return { name, place: placeIn(shader, span), slot, space, typeName, mode: declared, layout, uses: [] };
+}
+
+function entryPointView(shader: Shader, kernel: EntryPoint, limits: Limits): EntryPointView {
+  const overrides = shader.overridesFor(kernel);
+  const size = kernel.workgroupSize(overrides);
+  const variables = kernel.bindings.map(({ variable }) => variable);
+  const memory = kernel.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
+  const used: [LimitName, number][] = [
+    ["maxComputeInvocationsPerWorkgroup", product(size.map((along) => along ?? NaN))],
+    ["maxComputeWorkgroupStorageSize", memory],
+    ["maxBindGroups", Math.max(0, ...variables.map(({ slot }) => slot.group + 1))],
+    ...countBindings(variables),
+  ];
+  return {
+    name: kernel.name,
+    place: placeIn(shader, kernel.span),
+    workgroupSize: size.map((along) => along ?? null),
+    limits: used.map(([limit, value]) => ({ limit, used: Number.isNaN(value) ? null : value, allowed: limits[limit] })),
+  };
+}

@@ -1,0 +1,215 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type Column, fieldsOf, rowCount } from "../../src/data/tables.ts";
+import { isInteger } from "../../src/data/views/bits.ts";
+import { squareShape } from "../../src/data/views/shapes.ts";
+import { Choice, Tool } from "../controls.tsx";
+import { useAnswer, useSize, useStored } from "../link.ts";
+import { paint, scaleOf } from "./colors.ts";
+import { type Camera, draw, type Tile, wrongColor } from "./drawing.ts";
+import { Legend } from "./legend.tsx";
+import { type PictureProps, Readout } from "./readout.tsx";
+import { clamp } from "./scroll-axis.ts";
+import { columnName, type Subject } from "./subject.ts";
+
+const maxZoom = 96;
+const ringColors = { error: wrongColor, warning: "#ffcc00", info: "#59a9ff" };
+
+/** A heat map or a colour image. It asks for no more pixels than the screen has: the whole, and the part in sight. */
+export function ImageView({ subject, side, tools }: PictureProps): JSX.Element {
+  const total = rowCount(subject.table);
+  const shape = subject.shape ?? squareShape(total);
+  const [height, width] = shape.slice(-2);
+  const layers = Math.ceil(total / (width * height));
+  const [pickedLayer, pickLayer] = useStored(`${subject.name} layer`, 0);
+  const layer = clamp(pickedLayer, layers - 1);
+  const base = layer * width * height;
+
+  const counted = side === "reads" || side === "writes";
+  const choices = channelsOf(subject);
+  const [picked, pick] = useStored(`${subject.name} channels`, "");
+  const channels = choices.has(picked) ? picked : [...choices.keys()][0];
+  const columns = counted ? subject.table.columns.slice(0, 1) : choices.get(channels)!;
+  const table = { ...subject.table, columns };
+
+  const [stage, size] = useSize<HTMLDivElement>();
+  const fitting = Math.min(maxZoom, size.width / width, size.height / height) || 1;
+  const fit = { x: width / 2, y: height / 2, zoom: fitting >= 3 ? Math.floor(fitting) : fitting };
+  const [moved, move] = useStored<Camera | undefined>(`${subject.name} camera ${shape.join()}`, undefined);
+  const camera = moved ?? fit;
+
+  const read = async (left: number, top: number, right: number, bottom: number, step: number) => {
+    const window = { first: base + top * width + left, width: right - left, height: bottom - top, pitch: width };
+    const marked = side === "after" && subject.resource.expected === "failed" && subject.declared;
+    const [picture, wrong] = await Promise.all([
+      subject.ask(side, "picture", { table, window, step }),
+      marked ? subject.ask("wrong", "picture", { table, window, step }) : undefined,
+    ]);
+    return { left, top, step, picture, wrong };
+  };
+  const scope = [table, shape, side];
+  const coarse = Math.ceil(1 / fit.zoom);
+  const whole = useAnswer(scope, [subject.version, layer, coarse, size.width > 0], () =>
+    size.width > 0 ? read(0, 0, width, height, coarse) : undefined,
+  );
+  const step = Math.ceil(1 / camera.zoom);
+  const [left, right] = inSight(camera.x, size.width / camera.zoom, width, 32 * step);
+  const [top, bottom] = inSight(camera.y, size.height / camera.zoom, height, 32 * step);
+  const sight = step < coarse ? ([left, top, right, bottom, step] as const) : undefined;
+  const part = useAnswer([scope, layer, !sight], [subject.version, sight], () => sight && read(...sight));
+
+  const integers = isInteger(columns[0].scalar);
+  const scale = useMemo(() => whole.value && scaleOf(whole.value.picture, integers), [whole.value]);
+  const painted = (tile: Omit<Tile, "pixels"> | undefined): Tile[] => {
+    if (!tile || !scale) return [];
+    const { left, top, step, picture } = tile;
+    const exists = (pixel: number): boolean =>
+      base + (top + Math.floor(pixel / picture.width) * step) * width + left + (pixel % picture.width) * step < total;
+    return [{ ...tile, pixels: paint(picture, scale, integers ? 255 : 1, exists) }];
+  };
+  const tiles = [
+    ...useMemo(() => painted(whole.value), [whole.value]),
+    ...useMemo(() => painted(part.value), [part.value, scale]),
+  ];
+
+  const [probe, setProbe] = useState<{ x: number; y: number }>();
+  const inside = probe && probe.x >= 0 && probe.x < width && probe.y >= 0 && probe.y < height;
+  const row = inside && base + probe.y * width + probe.x < total ? base + probe.y * width + probe.x : undefined;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const ring = (at: number, color: string) => ({ x: at % width, y: Math.floor((at - base) / width), color });
+    const rings = [
+      ...subject.findings.map((finding) => ring(finding.row, ringColors[finding.severity])),
+      ...(row === undefined ? [] : [ring(row, "#fff")]),
+    ].filter(({ y }) => y >= 0 && y < height);
+    draw(canvas.current!, size, { camera, grid: { width, height }, tiles, rings });
+  });
+
+  const pointAt = ({ offsetX, offsetY }: MouseEvent): { x: number; y: number } => ({
+    x: camera.x + (offsetX - size.width / 2) / camera.zoom,
+    y: camera.y + (offsetY - size.height / 2) / camera.zoom,
+  });
+  const look = ({ x, y, zoom }: Camera): void =>
+    move(zoom <= fit.zoom ? undefined : { x: clamp(x, width), y: clamp(y, height), zoom });
+  const zoomBy = (factor: number, about: { x: number; y: number } = camera): void => {
+    const zoom = Math.min(maxZoom, camera.zoom * factor);
+    const kept = camera.zoom / zoom;
+    look({ x: about.x + (camera.x - about.x) * kept, y: about.y + (camera.y - about.y) * kept, zoom });
+  };
+  const onPointerMove = (event: PointerEvent): void => {
+    const { x, y } = pointAt(event);
+    if (event.buttons !== 1) return setProbe({ x: Math.floor(x), y: Math.floor(y) });
+    look({ ...camera, x: camera.x - event.movementX / camera.zoom, y: camera.y - event.movementY / camera.zoom });
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const walk = (dx: number, dy: number) => (): void => {
+      const next = inside
+        ? { x: clamp(probe.x + dx, width - 1), y: clamp(probe.y + dy, height - 1) }
+        : {
+            x: moved ? clamp(Math.floor(camera.x), width - 1) : 0,
+            y: moved ? clamp(Math.floor(camera.y), height - 1) : 0,
+          };
+      setProbe(next);
+      look({ x: next.x + 0.5, y: next.y + 0.5, zoom: camera.zoom });
+    };
+    const action = {
+      ArrowLeft: walk(-1, 0),
+      ArrowRight: walk(1, 0),
+      ArrowUp: walk(0, -1),
+      ArrowDown: walk(0, 1),
+      "+": () => zoomBy(2),
+      "-": () => zoomBy(0.5),
+      "0": () => move(undefined),
+      Enter: () => row !== undefined && subject.goTo(row),
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+  };
+
+  return (
+    <>
+      <div class="tools">
+        {tools}
+        {choices.size > 1 && !counted && (
+          <Choice label="Channels" value={channels} options={[...choices.keys()]} onChange={pick} />
+        )}
+        {layers > 1 && (
+          <label>
+            <input
+              type="range"
+              aria-label="Layer"
+              max={layers - 1}
+              value={layer}
+              onInput={(event) => pickLayer(event.currentTarget.valueAsNumber)}
+            />
+            <span class="muted">layer {layer}</span>
+          </label>
+        )}
+        {scale && <Legend scale={scale} tile={tiles[0]} />}
+        <div class="tools zoom">
+          <Tool label="Zoom out" icon="minus" disabled={!moved} onClick={() => zoomBy(0.5)} />
+          <Tool label="Zoom in" icon="plus" disabled={camera.zoom >= maxZoom} onClick={() => zoomBy(2)} />
+          <Tool label="Fit" icon="fit" disabled={!moved} onClick={() => move(undefined)} />
+        </div>
+      </div>
+      <div
+        class="stage image"
+        ref={stage}
+        style={{ height: `clamp(120px, ${(100 * height) / width}cqw, var(--stage))` }}
+      >
+        <canvas
+          ref={canvas}
+          role="application"
+          tabIndex={0}
+          aria-label={`Image of ${subject.resource.variables[0]}. Arrows move between elements; plus and minus zoom.`}
+          aria-busy={whole.busy || part.busy}
+          onPointerMove={onPointerMove}
+          onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+          onPointerLeave={() => setProbe(undefined)}
+          onDblClick={() => row !== undefined && subject.goTo(row)}
+          onKeyDown={onKeyDown}
+          onWheel={(event) => {
+            if (!event.ctrlKey && !event.metaKey) return;
+            event.preventDefault();
+            zoomBy(2 ** (-event.deltaY / 200), pointAt(event));
+          }}
+        />
+      </div>
+      <Readout
+        subject={subject}
+        side={side}
+        row={row}
+        columns={columns}
+        error={whole.error ?? part.error}
+        hint={`${height} rows of ${width}${step > 1 ? `; a pixel is the mean of ${step} × ${step}` : ""}. Ctrl+scroll zooms.`}
+      />
+    </>
+  );
+}
+
+/** The elements in sight along one axis, widened to whole blocks. */
+function inSight(centre: number, extent: number, size: number, block: number): [number, number] {
+  const from = Math.floor(clamp(centre - extent / 2, size - 1) / block) * block;
+  return [from, Math.min(size, Math.ceil((centre + extent / 2) / block) * block)];
+}
+
+/** By title: each vector as colours, each scalar as a heat map, and a `u32` as four packed bytes. */
+function channelsOf(subject: Subject): Map<string, Column[]> {
+  const choices = new Map<string, Column[]>();
+  for (const field of fieldsOf(subject.table)) {
+    const { columns } = field;
+    const add = (title: string, chosen: Column[]): unknown =>
+      choices.set(`${field.path.slice(1)} ${title}`.trim(), chosen);
+    if (columns.length > 1) add(columns.length > 2 ? "RGB" : "RG", columns.slice(0, 3));
+    if (columns.length === 4) add("RGBA", columns);
+    for (const column of columns) choices.set(columnName(subject, column) || "heat map", [column]);
+    const [{ scalar, offset }] = columns;
+    if (columns.length > 1 || scalar !== "u32") continue;
+    add(
+      "packed RGBA",
+      [0, 1, 2, 3].map((byte) => ({ path: field.path, scalar: "u8", offset: offset + byte })),
+    );
+  }
+  return choices;
+}

@@ -1,0 +1,85 @@
+// What the views of one resource share: its rows, and the way to ask about each side of them.
+import type { Answer, Moment, Queries, Query } from "../../src/data/query.ts";
+import { rowCount, type Column, type Table } from "../../src/data/tables.ts";
+import { indicesOf } from "../../src/data/views/shapes.ts";
+import type { Severity } from "../../src/diagnostics/diagnostic.ts";
+import type { Origin, ResourceView, ResultsView } from "../../src/editor/protocol.ts";
+import type { Layer } from "../../src/lab/layers.ts";
+import type { Connection } from "../connection.ts";
+
+export type Side = "before" | "after" | "change" | Layer;
+
+export interface Subject {
+  /** The start of the keys that its views remember their state under. */
+  name: string;
+  /** Changes whenever the answers may. */
+  version: unknown;
+  resource: ResourceView;
+  table: Table;
+  /** The table has the type that the shader gave it, and is not reinterpreted. */
+  declared: boolean;
+  shape?: number[];
+  /** Those that there are, of before, after and expected. */
+  sides: Side[];
+  /** Whether "before" is the previous run's result. */
+  comparing: boolean;
+  findings: Finding[];
+  ask: Ask;
+  /** Shows a row in the table. */
+  goTo(row: number): void;
+}
+
+export interface Finding {
+  row: number;
+  severity: Severity;
+  message: string;
+}
+
+export type Ask = <Kind extends keyof Queries>(
+  side: Side,
+  kind: Kind,
+  query: Omit<Queries[Kind]["ask"], "moment">,
+) => Promise<Answer<Kind>>;
+
+export function asker(link: Connection, { job, local }: ResultsView, resource: ResourceView, comparing: boolean): Ask {
+  return <Kind extends keyof Queries>(side: Side, kind: Kind, query: object) => {
+    const own = side === "before" || side === "after" || side === "change";
+    const origin: Origin = {
+      job,
+      resource: resource.id,
+      ...(own ? comparing && { baseline: resource.previous } : { layer: side }),
+    };
+    const moment: Moment | "change" = own ? side : "after";
+    return link.query(origin, local, resource.type!, { ...query, kind, moment } as Query) as Promise<Answer<Kind>>;
+  };
+}
+
+export function titleOf({ sides, comparing }: Subject, side: Side): string {
+  if (side === "after") return comparing ? "this run" : sides.includes("before") ? "after" : "value";
+  return side === "before" && comparing ? "previous run" : side;
+}
+
+export function indexOf({ table, shape }: Subject, row: number): string {
+  return indicesOf(row, shape ?? [rowCount(table)]).join(", ");
+}
+
+/** Such as `particles[3].position.x`. */
+export function pathOf(subject: Subject, row: number, path = ""): string {
+  const { resource, table } = subject;
+  return `${resource.variables[0]}${table.path}${table.axes.length > 0 ? `[${indexOf(subject, row)}]` : ""}${path}`;
+}
+
+/** A texel's components are called by their colours. */
+export function columnName({ resource }: Subject, { path }: Pick<Column, "path">): string {
+  const name = path.replace(/^\./, "");
+  return resource.format && name.length === 1 ? "rgba"["xyzw".indexOf(name)] : name;
+}
+
+/** For summaries and axes, where all digits would be noise. */
+export function rounded(value: number | undefined, digits = 5): string {
+  if (value === undefined) return "–";
+  const size = Math.abs(value);
+  if (Number.isInteger(value) && size <= 2 ** 32) return String(value);
+  const short = Number(value.toPrecision(digits));
+  return size < 1e-4 || size >= 1e7 ? short.toExponential() : String(short);
+}

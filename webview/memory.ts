@@ -1,0 +1,32 @@
+export interface StateStore {
+  getState(): unknown;
+  setState(state: unknown): void;
+}
+
+const maxEntries = 400;
+
+/** How the user left each view. The editor keeps it across a reload; the oldest entries give way. */
+export class Memory {
+  private readonly entries: Map<string, unknown>;
+  private saving?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly store: StateStore) {
+    const saved = store.getState();
+    this.entries = new Map(Array.isArray(saved) ? (saved as [string, unknown][]) : []);
+  }
+
+  get(key: string): unknown {
+    return this.entries.get(key) ?? undefined;
+  }
+
+  set(key: string, value: unknown): void {
+    this.entries.delete(key);
+    this.entries.set(key, value);
+    if (this.entries.size > maxEntries) this.entries.delete(this.entries.keys().next().value!);
+    // Scrolling changes an entry with every frame.
+    this.saving ??= setTimeout(() => {
+      this.saving = undefined;
+      this.store.setState([...this.entries]);
+    }, 100);
+  }
+}

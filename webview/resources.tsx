@@ -1,0 +1,37 @@
+import type { JSX } from "preact";
+import type { ResourceView, RunView } from "../src/editor/protocol.ts";
+import { Icon, Tabs } from "./controls.tsx";
+
+interface Props {
+  run: RunView;
+  resources: ResourceView[];
+  shown: ResourceView;
+  onSelect: (name: string) => void;
+}
+
+/** A tab for each resource, outputs first. */
+export function Resources({ run, resources, shown, onSelect }: Props): JSX.Element {
+  // A uniform that a step varies has a resource for that step, under the same name.
+  const named = resources.filter(
+    (resource) => resources.find(({ variables }) => variables[0] === resource.variables[0]) === resource,
+  );
+  const tabs = named
+    .toSorted((a, b) => Number(b.written) - Number(a.written))
+    .map(({ id, variables, written, expected }) => {
+      const severities = run.diagnostics.filter(({ element }) => element?.resource === id).map((d) => d.severity);
+      const worst = (["error", "warning"] as const).find((severity) => severities.includes(severity));
+      const mark = worst ?? (expected === "met" ? "ok" : undefined);
+      const verdict = expected && (expected === "met" ? ", as expected" : ", not as expected");
+      return {
+        id: variables[0],
+        title: `${written ? "Output" : "Input"}${verdict ?? ""}`,
+        content: (
+          <>
+            <span class={written ? "name output" : "name"}>{variables.join(", ")}</span>
+            {mark && <Icon name={mark} />}
+          </>
+        ),
+      };
+    });
+  return <Tabs label="Resources" class="resources" tabs={tabs} selected={shown.variables[0]} onSelect={onSelect} />;
+}
