@@ -74,7 +74,7 @@ export function traceBuiltin(tracer: ExpressionTracer, call: Call, operands: Val
       return each("+", each("*", first, second), third);
     case "all":
     case "any":
-      return terms.apply(name === "all" ? "and" : "or", ...values.lanes(first), terms.constant(Number(name === "all")));
+      return terms.apply(name === "all" ? "and" : "or", ...values.lanes(first));
     case "dot":
       return sum(each("*", first, second));
     case "length":
@@ -114,7 +114,7 @@ function traceAtomic(tracer: ExpressionTracer, call: Call, [place, operand]: Val
   if (isStored(place)) {
     const signed = place.type?.name.includes("i32");
     const needs = {
-      atomicMin: ranges[signed ? "i32" : "u32"][1],
+      atomicMin: "largest" as const,
       atomicAnd: signed ? -1 : ranges.u32[1],
       atomicSub: "nonzero" as const,
       // The value that it waits for means "free".

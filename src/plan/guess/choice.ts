@@ -127,6 +127,7 @@ export class Choice {
       ? { lower: roles.indexing.has(unknown) ? 0 : 0.25, upper: 1, scale: 1024, margin: 3, factor: 2, offset: 0 }
       : {
           factor: 2,
+          pace: 2,
           margin: Math.min(3, extent),
           mask: 2 ** Math.floor(Math.log2(total)) - 1,
           start: 0,
@@ -157,6 +158,8 @@ export class Choice {
       floats: [0x3e000000, 0x3f7fffff],
     };
     const role = roles.main(unknown);
+    // The ends of an edge differ by their places in the element.
+    if (role === "vertex" && "offset" in unknown) return [(unknown.offset / 4) % 8, total - 1];
     return (role && usual[role]) ?? [1, 99];
   }
 }

@@ -11,7 +11,17 @@ const maxFlag = 16;
 
 export function findData(roles: Roles, facts: Facts): void {
   findSlots(roles, facts);
-  for (const loop of facts.loops) findLinks(roles, loop, facts);
+  findVertices(roles, facts);
+  for (const loop of facts.loops) {
+    findLinks(roles, loop, facts);
+    // An iteration that runs until it converges may never do so for negative numbers.
+    const deciding = loop.passes ? [] : loop.conditions.flatMap(unknownsIn);
+    roles.add(
+      deciding.filter(({ scalar }) => isFloat(scalar)),
+      "domain",
+      loop.span,
+    );
+  }
   const indices = new Set(facts.indices.map(({ index }) => index));
   const limits = new Map<Term, Unknown>();
   for (const use of facts.uses) {
@@ -48,6 +58,15 @@ function findSlots(roles: Roles, { indices }: Facts): void {
         if ("variable" in unknown && site.variable === unknown.variable && !seen.has(site) && seen.add(site))
           pending.push(site);
     }
+  }
+}
+
+/** Two random indices would now and then pick one point, and the distance between them is divided by. */
+function findVertices(roles: Roles, { indices, hazards }: Facts): void {
+  const divided = hazards.filter(({ must }) => must === "nonzero").flatMap(({ operand }) => unknownsIn(operand));
+  for (const variable of new Set(divided.flatMap((unknown) => (unknown.kind === "data" ? unknown.variable : [])))) {
+    const sites = indices.filter((site) => site.variable === variable && isData(site.index.unknown));
+    if (sites.length > 1) for (const { index, span } of sites) roles.add(integers([index.unknown!]), "vertex", span);
   }
 }
 

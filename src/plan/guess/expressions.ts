@@ -184,7 +184,9 @@ export abstract class ExpressionTracer {
       case "%": {
         this.hazard(b, "nonzero", right);
         const whole = scalars.every((scalar) => /^[iu]32$|int$/.test(scalar));
-        return whole && operator === "/" ? this.each("trunc", this.each("/", a, b)) : this.each(operator, a, b);
+        return whole && operator === "/"
+          ? this.each("trunc", this.use(this.each("/", a, b), "quotient", span))
+          : this.each(operator, a, b);
       }
       case "<<":
       case ">>":

@@ -55,8 +55,8 @@ export interface Store extends Occasion {
   /** The part that it changes. */
   name: string;
   values: Term[];
-  /** What the part must start as for the store to show, if not zero: anything else, or one value. */
-  needs?: "nonzero" | number;
+  /** What the part must start as for the store to show, if not zero: anything else, more than it stores, or one value. */
+  needs?: "nonzero" | "largest" | number;
 }
 
 /** An operand that must stay in a domain if no NaN, infinity or wrapped integer is to come of it. */
@@ -75,7 +75,7 @@ export interface TracedLoop extends Occasion {
 /** A use that the other facts do not show. */
 export interface Use extends Occasion {
   operand: Term;
-  as: "shift" | "limit" | "lower" | "upper" | "compared" | "truncated" | "bytes" | "halves" | "floats";
+  as: "shift" | "limit" | "lower" | "upper" | "compared" | "quotient" | "truncated" | "bytes" | "halves" | "floats";
 }
 
 export function guardsOf({ guard }: Pick<Occasion, "guard">): Guard[] {

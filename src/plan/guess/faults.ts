@@ -4,7 +4,7 @@ import { isLoaded, partsOf } from "./algebra.ts";
 import type { Choice } from "./choice.ts";
 import { guardsOf, type Occasion, type TracedLoop } from "./facts.ts";
 import type { Intervals } from "./intervals.ts";
-import type { Term } from "./terms.ts";
+import { constantValue, type Term } from "./terms.ts";
 
 export interface Fault {
   weight: number;
@@ -21,7 +21,13 @@ const maxWork = 2 ** 24;
 
 export function faultsOf(choice: Choice): Fault[] {
   const all = choice.intervals();
-  return [...missedStores(choice, all), ...strayIndices(choice, all), ...excess(choice, all), ...hazards(choice, all)];
+  return [
+    ...missedStores(choice, all),
+    ...idleLoops(choice, all),
+    ...strayIndices(choice, all),
+    ...excess(choice, all),
+    ...hazards(choice, all),
+  ];
 }
 
 export function weigh(faults: Fault[]): number {
@@ -46,6 +52,21 @@ function missedStores({ known }: Choice, all: Intervals): Fault[] {
 function failingIn(all: Intervals, condition: Term, holds: boolean): Term[] {
   if (condition.operator === "not") return failingIn(all, condition.operands[0], !holds);
   return partsOf(condition, holds ? "and" : "or").filter((part) => !all.allows(part, holds));
+}
+
+/** As where a size is below the block that it is divided into. */
+function idleLoops({ known }: Choice, all: Intervals): Fault[] {
+  return known.facts.loops.flatMap(({ passes, guard, variables }) => {
+    if (
+      !passes ||
+      !variables.some(
+        ({ course, operands }) =>
+          course?.kind === "adds" && constantValue(course.by) && constantValue(operands[0]) === 0,
+      )
+    )
+      return [];
+    return all.under(guard).reachable && all.under(guard).of(passes)[1] < 1 ? { weight: 20, terms: [passes] } : [];
+  });
 }
 
 function strayIndices(choice: Choice, all: Intervals): Fault[] {

@@ -167,7 +167,7 @@ function fit(choice: Choice, site: IndexSite, open: Unknown[], mayGrow: boolean)
     settle(choice);
     return lastIndex(choice, site) < size;
   };
-  const most = Math.min(4 * size, open.some(({ scalar }) => scalar === "f16") ? 2048 : Infinity);
+  const most = Math.min(64 * size, open.some(({ scalar }) => scalar === "f16") ? 2048 : Infinity);
   // An index that stays in bounds whatever these are, or that never does, says nothing about them.
   if (fits(1) && !fits(most))
     return void fits(largest(1, most, fits, open.length === 1 ? size : Math.floor(Math.sqrt(size))));

@@ -169,6 +169,7 @@ export class Lines {
     const atomic = type.name.startsWith("atomic");
     const exact = needs.find((need) => typeof need === "number");
     if (atomic && exact !== undefined) return exact;
+    if (needs.includes("largest") && unknowns.length === 0) return ranges[scalarIn(type)][1];
     if (needs.length > 0 || (atomic && unknowns.some((unknown) => roles.has(unknown, "slot")))) return undefined;
     return this.stores.length > 0 && (!this.reads || (atomic && stores.length > 0)) ? 0 : undefined;
   }

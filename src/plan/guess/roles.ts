@@ -9,6 +9,7 @@ export const roleReasons = {
   floats: "holds the bits of floats",
   factor: "doubles or halves in a loop",
   margin: "is the size of a window or a margin",
+  pace: "is how far a window moves",
   stride: "is a stride in an index",
   divisor: "is divided by",
   gap: "is the distance to another element",
@@ -24,6 +25,7 @@ export const roleReasons = {
   floor: "is a lower bound",
   slot: "says where to store",
   key: "is matched with an index",
+  vertex: "picks points that must differ",
   index: "is used as an index",
   flag: "is compared with small constants",
   bytes: "holds packed bits",
@@ -89,7 +91,7 @@ export class Roles {
 
   /** Data that must not be random: each element is larger than the one before it, or leads to an earlier one. */
   isOrdered(unknown: Unknown): boolean {
-    const roles: (Role | undefined)[] = ["link", "start", "end", "slot", "key"];
+    const roles: (Role | undefined)[] = ["link", "start", "end", "slot", "key", "vertex"];
     return unknown.kind === "data" && !isFloat(unknown.scalar) && roles.includes(this.main(unknown));
   }
 }

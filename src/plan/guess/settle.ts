@@ -48,7 +48,10 @@ function packStrides(choice: Choice): void {
       ? term.operands.map(({ unknown }) => unknown).find((factor) => factor && open.has(factor))
       : undefined;
   // The axes of the grid nest from x outwards, a loop's counter comes before them, and the rest as it is written.
-  const rank = (term: Term): number => 2 * term.axes + Number(strideOf(term) !== undefined);
+  const rank = (term: Term): number =>
+    monomialsOf(term).some(({ factors }) => factors.length > 0)
+      ? 1 + 2 * term.axes + Number(strideOf(term) !== undefined)
+      : 0;
   for (const site of facts.indices) {
     const { index, guard } = site;
     if (open.size === 0 || choice.exhausted) return;

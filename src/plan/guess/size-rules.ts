@@ -26,6 +26,7 @@ export function findSizes(roles: Roles, { indices, stores, hazards, loops, uses 
   for (const loop of loops) inLoop(roles, loop);
   const seen = new Set<Term>();
   for (const { index, span } of indices) inIndex(roles, index, span, true, seen);
+  findFloatSizes(roles);
   const shapes = new Set<Variable | undefined>();
   for (const { operand, span, must } of hazards) {
     if (must === "nonzero" && operand.unknown?.kind === "data" && !isFloat(operand.unknown.scalar))
@@ -42,7 +43,7 @@ export function findSizes(roles: Roles, { indices, stores, hazards, loops, uses 
       sign < 0 && term.unknown && !varies(term) ? term.unknown : [],
     );
     roles.add(
-      taken.filter((unknown) => roles.has(unknown, "floor")),
+      taken.filter((unknown) => roles.has(unknown, "floor") && !roles.has(unknown, "extent")),
       "gap",
       span,
     );
@@ -51,6 +52,13 @@ export function findSizes(roles: Roles, { indices, stores, hazards, loops, uses 
     if (as === "shift" && !operand.moves) roles.add(sizesIn(operand), "shift", span);
     if (as === "limit" && !varies(operand)) roles.add(sizesIn(operand), "extent", span);
     if (as === "compared" && operand.operator === "-" && !varies(operand)) inDifference(roles, operand, span);
+    // In `(width - window) / pace`, the pace is small too.
+    if (
+      as === "quotient" &&
+      !varies(operand) &&
+      unknownsIn(operand.operands[0]).some((unknown) => roles.main(unknown) === "margin")
+    )
+      roles.add(sizesIn(operand.operands[1]), "pace", span);
     if (as === "compared" && operand.operator !== "==" && operand.operator !== "-") {
       // A comparison that only feeds `select` or one arm's value bounds an id just as well.
       const [below, above] = operand.operands;
@@ -103,7 +111,7 @@ function inLoop(roles: Roles, loop: TracedLoop): void {
       );
     if (kind === "multiplies") roles.add(sizesIn(start), "factor", span);
     else if (down) roles.add(sizesIn(start), "count", span);
-    else if (kind === "adds")
+    else if (kind === "adds" && !varies(by))
       roles.add(
         addendsOf(start).flatMap(({ term, sign }) => (sign > 0 && term.unknown ? sizesIn(term) : [])),
         "start",
@@ -115,7 +123,7 @@ function inLoop(roles: Roles, loop: TracedLoop): void {
       if (side < 0 || (kind === "becomes" && isLoaded(by))) continue;
       const above = operands[1 - side];
       const limits = sizesIn(above).filter((limit) => !unknownsIn(start).includes(limit));
-      const ends = isData(above.unknown) && isData(start.unknown);
+      const ends = isData(above.unknown) && isData(start.unknown) && !varies(by);
       roles.add(limits, down ? "floor" : ends ? "end" : spread && limits.length === 1 ? "total" : "count", span);
     }
   }
@@ -200,4 +208,16 @@ function sizesIn(term: Term, floats = false): Unknown[] {
   const parts = ["-", "/", ">>", "%", "<<"].includes(operator) ? operands.slice(0, 1) : operands;
   if (!sizes.has(term)) sizes.set(term, [...new Set(parts.flatMap((part) => sizesIn(part)))].slice(0, 16));
   return sizes.get(term)!;
+}
+
+/** If one component of a vector of floats is a size, so are the others that an index depends on. */
+function findFloatSizes(roles: Roles): void {
+  const lanes = [...roles.indexing].filter(
+    ({ kind, scalar, name }) => kind === "value" && isFloat(scalar) && /\.[xyz]$/.test(name),
+  );
+  const sizes = new Map(lanes.filter((lane) => roles.isSize(lane)).map((lane) => [lane.name.slice(0, -1), lane]));
+  for (const lane of lanes) {
+    const size = sizes.get(lane.name.slice(0, -1));
+    if (size && !roles.main(lane)) roles.add([lane], "extent", roles.spanOf(size)!);
+  }
 }

@@ -7,6 +7,7 @@ import { shapeOfExtent } from "../shapes.ts";
 import { monomialsOf } from "./algebra.ts";
 import type { Choice } from "./choice.ts";
 import type { IndexSite } from "./facts.ts";
+import { maxElements } from "./faults.ts";
 import type { Intervals } from "./intervals.ts";
 
 /** What every device can bind. An index that asks for more is taken for one that we could not follow. */
@@ -17,9 +18,11 @@ const maxTextureSizes = { flat: 4096, deep: 256 };
 export class Sizes {
   private readonly shapes = new Map<Variable, number[]>();
   private readonly all: Intervals;
+  private readonly firstPasses: Intervals;
 
   constructor(private readonly choice: Choice) {
     this.all = choice.intervals();
+    this.firstPasses = choice.intervals({ step: -1, threads: [] });
   }
 
   shapeOf(variable: Variable): number[] {
@@ -88,12 +91,15 @@ export class Sizes {
     // A kernel that asks for a size has worked with the one that it was told.
     const told = this.choice.fixedSize({ variable, axis });
     if (told !== undefined) return Math.min(told, most);
-    const needs = this.sitesOf(variable, axis).map(
-      ({ guard, index }) => Math.floor(this.all.under(guard).of(index)[1]) + 1,
-    );
-    const bounded = needs.filter((need) => need <= most);
-    const unsure = needs.length === 0 || bounded.length < needs.length || this.choice.known.facts.partial;
-    return bounded.reduce((a, b) => Math.max(a, b), unsure ? usual : 1);
+    const needs = this.sitesOf(variable, axis).map(({ guard, index }) => {
+      const need = Math.floor(this.all.under(guard).of(index)[1]) + 1;
+      if (need <= most) return need;
+      // A loop with no known end needs room for some passes from wherever it starts.
+      const first = variable.layout ? Math.floor(this.firstPasses.under(guard).of(index)[1]) + 1 : 0;
+      return first > usual && first < maxElements ? first + this.choice.scale.extent : usual;
+    });
+    const unsure = needs.length === 0 || this.choice.known.facts.partial;
+    return needs.reduce((a, b) => Math.max(a, b), unsure ? usual : 1);
   }
 
   private sitesOf(variable: Variable, axis: number): IndexSite[] {

@@ -88,6 +88,12 @@ export class Terms {
     const value = a !== undefined && b !== undefined ? folded[operator]?.(a, b) : undefined;
     if (Number.isFinite(value)) return this.constant(value!);
     if (operator === "+" && (a === 0 || b === 0)) return operands[a === 0 ? 1 : 0];
+    if (operator === "and" || operator === "or") {
+      const decisive = Number(operator === "or");
+      if (operands.some((operand) => constantValue(operand) === decisive)) return this.constant(decisive);
+      operands = operands.filter((operand) => constantValue(operand) !== 1 - decisive);
+      if (operands.length < 2) return operands[0] ?? this.constant(1 - decisive);
+    }
     if (operator === "either" && operands.every((operand) => operand === operands[0])) return operands[0];
     if (operator === "either" && operands.every((operand) => operand.operator === "constant")) {
       return this.constant(

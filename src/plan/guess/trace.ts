@@ -1,7 +1,7 @@
 import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";
 import type { Declaration, Expression, FunctionNode, Loop, Statement } from "../../wgsl/syntax.ts";
 import { ExpressionTracer } from "./expressions.ts";
-import { guardsOf, orderingsOf, type TracedLoop } from "./facts.ts";
+import { type Guard, guardsOf, orderingsOf, type TracedLoop } from "./facts.ts";
 import { changesIn, courseOf, finalValue, passesOf } from "./loops.ts";
 import type { Id, Term } from "./terms.ts";
 import { isLocal, isStored, type Value } from "./values.ts";
@@ -19,7 +19,7 @@ const units: Record<string, Id["unit"]> = {
 
 /** Walks a kernel once, through both arms of each branch and one pass of each loop. */
 export class Tracer extends ExpressionTracer {
-  private readonly frames: { node: FunctionNode; result?: Value }[] = [];
+  private readonly frames: { node: FunctionNode; guard?: Guard; result?: Value }[] = [];
   /** The variables at each `break` and `continue` of the innermost statement that takes them. */
   private broken: Locals[] = [];
   private continued: Locals[] = [];
@@ -57,7 +57,7 @@ export class Tracer extends ExpressionTracer {
       this.locals.set(name.decl.ident, operands[index] ?? this.terms.constant(0)),
     );
     const outer = this.guard;
-    this.frames.push({ node });
+    this.frames.push({ node, guard: outer });
     this.run(node.body);
     this.guard = outer;
     return this.frames.pop()!.result ?? this.values.blur(operands);
@@ -114,16 +114,14 @@ export class Tracer extends ExpressionTracer {
         const selector = values.scalar(this.value(statement.selector));
         const matches = (selectors: (Expression | "default")[]): Term[] =>
           selectors.flatMap((value) =>
-            value === "default" ? [] : terms.apply("==", selector, values.scalar(this.value(value))),
+            value === "default"
+              ? []
+              : (this.use(terms.apply("==", selector, values.scalar(this.value(value))), "compared", value) as Term),
           );
-        const any = terms.apply(
-          "or",
-          terms.constant(0),
-          ...statement.clauses.flatMap(({ selectors }) => matches(selectors)),
-        );
+        const any = terms.apply("or", ...statement.clauses.flatMap(({ selectors }) => matches(selectors)));
         const arms = statement.clauses.map(({ selectors, body }) => {
           const own = [...matches(selectors), ...(selectors.includes("default") ? [terms.apply("not", any)] : [])];
-          return { condition: own.length > 1 ? terms.apply("or", ...own) : own[0], holds: true, body };
+          return { condition: terms.apply("or", ...own), holds: true, body };
         });
         const { broken } = this;
         const goesOn = this.branches(arms, (this.broken = []));
@@ -134,12 +132,9 @@ export class Tracer extends ExpressionTracer {
       case "while":
       case "loop":
         return this.repeat(statement);
-      case "return": {
-        const frame = this.frames.at(-1)!;
-        const value = statement.value && this.value(statement.value);
-        frame.result = value && frame.result ? values.either(frame.result, value) : value;
+      case "return":
+        if (statement.value) this.returns(statement.value);
         return false;
-      }
       case "break":
         if (this.guard) this.loop?.conditions.push(this.guard.condition);
         this.broken.push(this.copyOf(this.locals));
@@ -153,6 +148,29 @@ export class Tracer extends ExpressionTracer {
       default:
         return true;
     }
+  }
+
+  private returns(expression: Expression): void {
+    const { terms, values } = this;
+    const frame = this.frames.at(-1)!;
+    const value = this.value(expression);
+    const type = this.module.types.of(expression);
+    if (type.kind !== "scalar" || type.scalar !== "bool")
+      return void (frame.result = frame.result ? values.either(frame.result, value) : value);
+    // A guard may be a function that returns early, so a truth value keeps the way that led to it.
+    const way = this.guardsSince(frame.guard).map(({ condition, holds }) =>
+      holds ? condition : terms.apply("not", condition),
+    );
+    frame.result = terms.apply(
+      "or",
+      values.scalar(frame.result ?? terms.constant(0)),
+      terms.apply("and", ...way, values.scalar(value)),
+    );
+  }
+
+  /** Innermost first. */
+  private guardsSince(guard: Guard | undefined): Guard[] {
+    return guardsOf({ guard: this.guard }).slice(0, -guardsOf({ guard }).length || undefined);
   }
 
   private assign(target: Expression, update: (old: Value) => Value): true {
@@ -224,7 +242,7 @@ export class Tracer extends ExpressionTracer {
     this.locals = this.merged([...(ends ? [this.locals] : []), ...this.continued]) ?? this.locals;
     if (closing) this.run(closing);
 
-    const own = guardsOf({ guard: this.guard }).slice(0, -guardsOf({ guard }).length || undefined);
+    const own = this.guardsSince(guard);
     // A condition that only skips the rest of a pass does not end the loop.
     const ending = this.continued.length > 0 && loop.kind !== "loop" ? own.slice(-1) : own.reverse();
     traced.conditions.push(...ending.map(({ condition }) => condition));
