@@ -3,9 +3,9 @@ import type { Module } from "../wgsl/module.ts";
 import type { FunctionNode, Loop } from "../wgsl/syntax.ts";
 import type { MeteredLoop, Program } from "./program.ts";
 import type { Rewrite } from "./rewrite.ts";
-import type { Work } from "./work.ts";
+import type { Meter, Work } from "./work.ts";
 
-/** Makes each metered loop pay for a pass before it starts one, and leave when it cannot. */
+/** Makes each metered loop pay for its passes, and end early when it cannot. */
 export function meterLoops(rewrite: Rewrite, works: ReadonlyMap<FunctionNode, Work>): MeteredLoop[] {
   const { lab, module, code } = rewrite;
   const all = [...works.values()].flatMap(({ loops }) => [...loops.keys()]);
@@ -29,12 +29,8 @@ export function meterLoops(rewrite: Rewrite, works: ReadonlyMap<FunctionNode, Wo
       if (pointers.length > 0) rewrite.prependToList(call.node.function, pointers);
     }
 
-    for (const [loop, cost] of work.loops) {
-      const [fuel, id] = [work.ownCounters ? valueOf(loop) : `${lab}fuel`, ids.get(loop)!];
-      code.appendRight(loop.start, `let ${lab}from${id} = ${fuel}; `);
-      const leave = `${lab}trip(${id}u, ${lab}from${id} - ${fuel}); break;`;
-      rewrite.open(loop.body, `if ${fuel} < ${cost}u { ${leave} } ${fuel} -= ${cost}u;`);
-    }
+    for (const [loop, meter] of work.loops)
+      meterLoop(rewrite, loop, meter, ids.get(loop)!, work.ownCounters ? valueOf(loop) : `${lab}fuel`);
     // A loop that only `return` used to leave can now fall through.
     if (work.loops.size > 0 && node.returnType && node.body.body.at(-1)?.kind !== "return")
       code.appendRight(node.body.end - 1, ` return ${rewrite.alias(node.returnType)}(); `);
@@ -42,6 +38,22 @@ export function meterLoops(rewrite: Rewrite, works: ReadonlyMap<FunctionNode, Wo
 
   const repeaters = findRepeaters(module, works);
   return all.map((loop) => ({ header: headerOf(module, loop), repeater: headerOf(module, repeaters.get(loop)!) }));
+}
+
+/** As little as can be goes into the body: a software adapter pays even for a branch that is not taken. */
+function meterLoop(rewrite: Rewrite, loop: Loop, { cost, prepaid }: Meter, id: number, fuel: string): void {
+  const { lab, code } = rewrite;
+  code.appendRight(loop.start, `let ${lab}from${id} = ${fuel}; `);
+  if (prepaid) {
+    const { scalar, start, bound } = prepaid;
+    const [first, end] = [start ? code.slice(start.start, start.end) : "0", code.slice(bound.start, bound.end)];
+    const paid = `${lab}paid${id}`;
+    code.update(bound.start, bound.end, `${paid}.end`);
+    code.appendRight(loop.start, `let ${paid} = ${lab}pay_${scalar}(${first}, ${end}, ${fuel} / ${cost}u); `);
+    code.appendRight(loop.start, `${fuel} -= ${paid}.passes * ${cost}u; `);
+  } else rewrite.open(loop.body, `if ${fuel} < ${cost}u { break; } ${fuel} -= ${cost}u;`);
+  // This also takes a loop that ended on its last fuel for cut short, which only costs another attempt.
+  code.appendLeft(loop.end, ` if ${fuel} < ${cost}u { ${lab}trip(${id}u, ${lab}from${id} - ${fuel}); }`);
 }
 
 export function declareMeter(rewrite: Rewrite, { binding, type }: Program["report"]): void {
@@ -67,6 +79,14 @@ fn ${lab}trip(id: u32, spent: u32) {
   if !${lab}tripped { ${lab}tripped = true; ${report(0)} }
   if spent >= ${lab}control.fuel / 2u && !${lab}blamed { ${lab}blamed = true; ${report(1)} }
 }`);
+  for (const scalar of ["u32", "i32"]) {
+    rewrite.declare(`
+struct ${lab}Paid_${scalar} { passes: u32, end: ${scalar} }
+fn ${lab}pay_${scalar}(start: ${scalar}, end: ${scalar}, most: u32) -> ${lab}Paid_${scalar} {
+  let passes = min(u32(max(start, end) - start), most);
+  return ${lab}Paid_${scalar}(passes, start + ${scalar}(passes));
+}`);
+  }
 }
 
 /** For each loop, the likeliest reason for it to be started endlessly: a loop around it, or around a call to it. */

@@ -6,7 +6,7 @@ import { forEachNode } from "../wgsl/walk.ts";
 
 /** The predeclared names in the added code. WGSL lets a module declare any of them for itself. */
 const predeclared =
-  /^(u32|bool|vec[234]u|array|ptr|function|private|uniform|storage|read_write|write|r32uint|textureStore|texture_storage_2d)$/;
+  /^([ui]32|min|max|bool|vec[234]u|array|ptr|function|private|uniform|storage|read_write|write|r32uint|textureStore|texture_storage_2d)$/;
 
 /** Edits to a module's text that no name of the user's can get in the way of. */
 export class Rewrite {

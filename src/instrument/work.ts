@@ -3,7 +3,7 @@ import type { FunctionFacts } from "../wgsl/function-facts.ts";
 import type { Module } from "../wgsl/module.ts";
 import { calleeName, type FunctionNode, isLoop, type Loop, type Node, referenceOf } from "../wgsl/syntax.ts";
 import { forEachChild } from "../wgsl/walk.ts";
-import { tripCount } from "./trip-count.ts";
+import { type Counting, countingOf, isExact, tripCount } from "./counting.ts";
 
 /** A unit of fuel pays for this many syntax nodes, so that 32 bits of it last for many seconds. */
 const nodesPerUnit = 8;
@@ -17,8 +17,7 @@ const maxLent = 128;
 export interface Work {
   /** Fuel for one call, outside of metered loops. */
   cost: number;
-  /** With the fuel that one pass through each takes. */
-  loops: Map<Loop, number>;
+  loops: Map<Loop, Meter>;
   /**
    * Whether each of its loops has a counter to itself, which is exactly as uniform as that loop, so barriers stay
    * valid. Otherwise they share the invocation's counter, which makes their control flow non-uniform.
@@ -33,6 +32,13 @@ export interface Work {
   depth: number;
   /** Reaches a barrier or a subgroup operation, which need uniform control flow. */
   collective: boolean;
+}
+
+export interface Meter {
+  /** The fuel that one pass takes. */
+  cost: number;
+  /** Set where all passes can be paid for on entry, since their number is known and nothing in them takes fuel. */
+  prepaid?: Counting;
 }
 
 /**
@@ -53,6 +59,8 @@ export function estimateWork(module: Module, uniform: boolean): Map<FunctionNode
 }
 
 interface Tally {
+  /** Whether a metered loop is in it, or in what it calls. */
+  metered: boolean;
   nodes: number;
   counters: number;
   depth: number;
@@ -64,12 +72,13 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
     callees.some((work) => work.collective) ||
     facts.builtinCalls.some((call) => /Barrier$|^workgroupUniformLoad$|^subgroup|^quad/.test(calleeName(call)));
   const ownCounters = uniform || collective;
-  const loops = new Map<Loop, number>();
+  const loops = new Map<Loop, Meter>();
   let deepest = 0;
 
   const tally = (node: Node): Tally => {
-    const total = { nodes: node.kind === "component-expression" ? 4 : 1, counters: 0, depth: 0 };
-    const add = ({ nodes, counters, depth }: Tally): void => {
+    const total = { nodes: node.kind === "component-expression" ? 4 : 1, counters: 0, depth: 0, metered: false };
+    const add = ({ nodes, counters, depth, metered }: Tally): void => {
+      total.metered ||= metered;
       total.nodes += nodes;
       total.counters += counters;
       total.depth = Math.max(total.depth, depth);
@@ -81,17 +90,20 @@ function workOf(facts: FunctionFacts, module: Module, works: Map<FunctionNode, W
         nodes: callee ? callee.cost * nodesPerUnit : builtinNodes(calleeName(node)),
         counters: callee?.counters ?? 0,
         depth: callee?.depth ?? 0,
+        metered: callee !== undefined && (callee.shares || callee.lent.size + callee.counters > 0),
       });
     }
     if (!isLoop(node)) return total;
-    const trips = tripCount(node, facts, module);
+    const counting = countingOf(node, facts, module);
+    const trips = counting && tripCount(counting, module);
     if (trips !== undefined && trips * total.nodes <= smallLoop) {
       // A body that never runs still binds the report.
       return { ...total, nodes: trips * total.nodes, counters: Math.max(1, trips) * total.counters };
     }
-    loops.set(node, Math.min(2 ** 30, Math.ceil(total.nodes / nodesPerUnit)));
+    const prepaid = counting && !total.metered && isExact(counting, node, facts, module) ? counting : undefined;
+    loops.set(node, { cost: Math.min(2 ** 30, Math.ceil(total.nodes / nodesPerUnit)), prepaid });
     deepest = Math.max(deepest, total.depth + 1);
-    return { ...total, nodes: 1 };
+    return { ...total, nodes: 1, metered: true };
   };
 
   const { nodes, counters, depth } = tally(facts.node.body);

@@ -29,6 +29,7 @@ const kinds = {
   "counter that wraps below its bound": shader(`/*!*/for (var k = 0u; k < ~u.zero; k += 2) { ${mix} }`),
   "counter that the body resets": shader(`/*!*/for (var k = 0u; k < 4; k++) { let p = &k; *p *= u.zero; ${mix} }`),
   "bound that the body raises": shader(`var n = 4u; /*!*/for (var k = 0u; k < n; k++) { k *= u.zero; n |= h; ${mix} }`),
+  "counted loop over all of i32": shader(`/*!*/for (var k = i32(u.zero) - 0x7fffffff; k < 0x7fffffff; k++) { ${mix} }`),
   "float counter that stalls": shader(`/*!*/for (var x = 1e8; x < 2e8; x += 1) { ${mix} }`),
   "inner loop": shader(finite(endless())),
   "outer loop": shader(endless(finite())),

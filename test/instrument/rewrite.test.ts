@@ -16,6 +16,14 @@ const shaders = {
   "a local that hides the return type": `fn f() -> u32 { let u32 = 10u; loop { if n > 0 { return u32; } } } ${kernel} { out = f(); }`,
   "a module's own `vec3u`, `bool`, `array` and `ptr`": `alias vec3u = f32; struct bool { x: vec3u } fn array(b: bool) -> u32 { return u32(b.x); } const ptr = 0;
     fn make() -> bool { loop { if n > 0 { return bool(); } } } ${kernel} { ${sum} out += array(make()) + ptr; }`,
+  "counted loops that are empty, negative or at the end of their type": `${kernel} { for (var k = n; k < 2; k++) { out += 100; } for (var k = -i32(n); k < -3; k += 1) { out += u32(-k); }
+    for (var k = ~n + 4; k < 0xffffffff; k = k + 1) { out++; } for (var k: i32; k < -i32(n); k++) { out += 100; } }`,
+  "a huge bound that `break` or `return` cuts short": `fn f() { for (var k = 0u; k < ~n; k++) { out++; if k == 4 { return; } } } ${kernel} { f(); for (var k = 0u; k < ~n; k++) { out++; if k == 4 { break; } } }`,
+  "bounds that change in the loop": `var<private> p = 1u; fn grow() { p = 2; } fn f(q: ptr<function, u32>) { for (var k = 0u; k < *q; k++) { *q = 2; out++; } }
+    ${kernel} { var a = 1u; for (var k = 0u; k < a; k++) { a = 2; out++; } for (var k = 0u; k < p; k++) { grow(); out++; } a = 1; f(&a);
+      a = 1; let r = &a; for (var k = 0u; k < *r; k++) { a = 2; out++; } for (var k = 0u; k < 4 - k - n / 9; k++) { out++; } }`,
+  "a start that has an effect": `fn f() -> u32 { out += 5; return 0; } ${kernel} { for (var k = f(); k < n; k++) { out++; } }`,
+  "a module's own `min` in a bound": `fn min(a: u32) -> u32 { return a; } const max = 0u; ${kernel} { for (var k = max; k < n + max; k++) { out += min(k); } }`,
   "a shadowed counter": `${kernel} { for (var k = 0u; k < n; k++) { var k = k; out += k; k = 0; } }`,
   "attributes on loops and blocks": `${kernel} @diagnostic(off, derivative_uniformity) {
     @diagnostic(off, derivative_uniformity) for (var k = 0u; k < n; k++) @diagnostic(off, derivative_uniformity) { out += k; }
