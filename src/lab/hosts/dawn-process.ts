@@ -11,7 +11,12 @@ void import("webgpu").then(({ create, globals }) => {
   const gpu = create(dawnOptions[process.argv[2] === "compiler" ? "compiler" : "gpu"]);
   const input = new Socket({ fd: 3, writable: false });
   const output = new Socket({ fd: 4, readable: false });
-  serve(pipeChannel(input, output), (client) => new GpuEngine(gpu, client));
+  serve(pipeChannel(input, output), (client) => {
+    const engine = new GpuEngine(gpu, client);
+    // A device takes a driver some tenths of a second, which pass while the lab reads and checks.
+    engine.describe().catch(() => null);
+    return engine;
+  });
   // An orderly exit would wait for the driver, which may be busy.
   for (const pipe of [input, output]) pipe.on("close", () => process.kill(process.pid, "SIGKILL"));
 });

@@ -16,7 +16,8 @@ export function dawnLauncher(
     const child = spawn(program, [join(bundles, "dawn.cjs"), role], {
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
       // An editor's own program is Electron, which behaves as Node only when told to.
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: undefined },
+      // Node would read extra certificates as it starts, which is slow and of no use here.
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
       windowsHide: true,
     });
     let complaints = "";
