@@ -162,8 +162,7 @@ export function Section(props: { title: string; note?: string; children: Compone
 export function Figure({ name, value, class: kind }: { name: string; value: string; class?: string }): JSX.Element {
   return (
     <div class={kind} data-figure={name}>
-      <dt>{name}</dt>
-      <dd>{value}</dd>
+      <dt>{name}</dt> <dd>{value}</dd>
     </div>
   );
 }

@@ -36,7 +36,10 @@ function Layout({ map: { name, size, align, parts } }: { map: ByteMap }): JSX.El
           aria-label={about}
         >
           {part.type ? <span class="name">{part.name}</span> : count(to - from === lineSize ? part.size : to - from)}{" "}
-          <span class="muted type">{part.type?.name}</span>
+          <span class="muted type">
+            {part.type?.name}
+            {part.type && part.size > lineSize && `, ${count(part.size)} bytes`}
+          </span>
         </div>
       );
       lines.set(line, [...(lines.get(line) ?? []), block]);

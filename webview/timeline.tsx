@@ -18,7 +18,10 @@ export function Timeline({ run }: { run: RunView }): JSX.Element | null {
   for (const { passes } of steps) ends.push((ends.at(-1) ?? 0) + passes);
   const total = ends.at(-1) ?? 0;
   const start = (step: number): number => ends[step] - steps[step].passes;
-  const shown = until ? start(until.steps - 1) + (until.passes ?? steps[until.steps - 1].passes) : total;
+  const shown =
+    until && until.steps <= steps.length
+      ? start(until.steps - 1) + (until.passes ?? steps[until.steps - 1].passes)
+      : total;
   const stepAt = (position: number): number => ends.findIndex((end) => end >= position);
 
   const [wanted, setWanted] = useState<number>();

@@ -16,7 +16,8 @@ export interface Input {
   /** A target such as `params.n`, or `step 2`. No two of a case have the same. */
   key: string;
   label: string;
-  kind: "value" | "array" | "override" | "step";
+  /** An `option` has a default: it is an override or a sampler. */
+  kind: "value" | "array" | "option" | "step";
   /** As it is written. Empty where nothing is written or guessed yet. */
   text: string;
   /** Set if the text is a call of a generator that takes a length. */
@@ -61,10 +62,10 @@ export function inputsOf({ module }: Shader, selected: Case, guesses: Guess[] = 
     const used = kernels.some(({ uses }) => uses.some((use) => use.variable === variable));
     const many = type.kind === "texture" || (layout && (layout.kind === "array" || runtimeArray(layout)));
     const parts = layout?.kind === "struct" && !many ? layout.fields.map((field) => `${name}.${field.name}`) : [name];
-    return rowsFor(name, many ? "array" : "value", used ? parts : []);
+    return rowsFor(name, many ? "array" : type.kind === "sampler" ? "option" : "value", used ? parts : []);
   });
   const overrides = [...module.overrides.values()].flatMap((override) =>
-    rowsFor(override.name, "override", kernels.some((k) => k.overrides.includes(override)) ? [override.name] : []),
+    rowsFor(override.name, "option", kernels.some((k) => k.overrides.includes(override)) ? [override.name] : []),
   );
   const steps = runs.map((run, index): Input => {
     const { entry, end } = run;

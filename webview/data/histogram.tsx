@@ -17,7 +17,7 @@ export function HistogramView({ subject, side, tools }: PictureProps): JSX.Eleme
   const table = { ...subject.table, columns };
   const [cut, setCut] = useStored(`${subject.name} cut`, false);
   const { value, busy, error } = useAnswer([table, side], subject.version, () =>
-    subject.ask(side, "histogram", { table, bins: maxBins }),
+    subject.ask(side, "histogram", { table, bins: columns.length > 1 ? maxBins / 2 : maxBins }),
   );
   const { low = 0, width = 1, counts = [], notFinite = 0 } = value ?? {};
   const bins = counts[0]?.length ?? 1;

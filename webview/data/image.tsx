@@ -34,7 +34,7 @@ export function ImageView({ subject, side, tools }: PictureProps): JSX.Element {
 
   const [stage, size] = useSize<HTMLDivElement>();
   const fitting = Math.min(maxZoom, size.width / width, size.height / height) || 1;
-  const fit = { x: width / 2, y: height / 2, zoom: fitting >= 3 ? Math.floor(fitting) : fitting };
+  const fit = { x: width / 2, y: height / 2, zoom: fitting >= 8 ? Math.floor(fitting) : fitting };
   const [moved, move] = useStored<Camera | undefined>(`${subject.name} camera ${shape.join()}`, undefined);
   const camera = moved ?? fit;
 

@@ -50,7 +50,7 @@ export function asker(link: Connection, { job, local }: ResultsView, resource: R
       ...(own ? comparing && { baseline: resource.previous } : { layer: side }),
     };
     const moment: Moment | "change" = own ? side : "after";
-    return link.query(origin, local, resource.type!, { ...query, kind, moment } as Query) as Promise<Answer<Kind>>;
+    return link.query(origin, local, resource.type!, { ...query, kind, moment } as Query);
   };
 }
 

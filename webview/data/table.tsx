@@ -209,7 +209,12 @@ function useWidth(sheet: Sheet, page: Page | undefined, radix: Radix, arrangemen
     known.current = { key, page, width: Math.max(known.current.width, longest) };
   }
   const columns = Array.from({ length: to.column - from.column + 1 }, (_, k) => from.column + k);
-  return Math.max(known.current.width, ...columns.map((column) => Math.min(24, sheet.heading(column)[1].length)));
+  // A heading has no padding on its left.
+  return Math.max(
+    2,
+    known.current.width,
+    ...columns.map((column) => Math.min(24, sheet.heading(column)[1].length - 1)),
+  );
 }
 
 function describe(subject: Subject, page: Page, at: Spot & { side: Side }): string {

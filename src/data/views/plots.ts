@@ -14,6 +14,8 @@ export interface EnvelopeQuery extends Series {
 export interface Envelope {
   low: Float64Array;
   high: Float64Array;
+  /** Of the finite values. */
+  sum: Float64Array;
   /** How many are NaN or infinite. */
   notFinite: Uint32Array;
 }
@@ -24,16 +26,18 @@ export async function envelopes(query: EnvelopeQuery, read: Reader): Promise<Env
   const all = table.columns.map(() => ({
     low: new Float64Array(buckets).fill(Infinity),
     high: new Float64Array(buckets).fill(-Infinity),
+    sum: new Float64Array(buckets),
     notFinite: new Uint32Array(buckets),
   }));
   for (const piece of piecesIn(table, rows)) {
     (await readRows(query, read, piece)).forEach((values, column) => {
-      const { low, high, notFinite } = all[column];
+      const { low, high, sum, notFinite } = all[column];
       for (let k = 0, row = piece.first - rows.first; k < values.length; k++, row++) {
         const value = values[k];
         const bucket = Math.floor(row / step);
         if (!Number.isFinite(value)) notFinite[bucket]++;
         else {
+          sum[bucket] += value;
           if (value < low[bucket]) low[bucket] = value;
           if (value > high[bucket]) high[bucket] = value;
         }
@@ -73,8 +77,8 @@ export async function histogram(query: HistogramQuery, read: Reader): Promise<Hi
   for (const piece of piecesIn(table)) {
     (await readRows(query, read, piece)).forEach((values, column) => {
       const tally = counts[column];
-      for (const value of values)
-        if (Number.isFinite(value)) tally[Math.min(bins - 1, Math.floor((value - low) / width))]++;
+      for (let k = 0; k < values.length; k++)
+        if (Number.isFinite(values[k])) tally[Math.min(bins - 1, Math.floor((values[k] - low) / width))]++;
     });
   }
   return { low, width, counts, notFinite };

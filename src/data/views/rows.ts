@@ -35,7 +35,9 @@ export async function readRows({ table, moment }: Series, read: Reader, rows: St
     const [before, after] = await Promise.all(
       (["before", "after"] as const).map((side) => readRows({ table, moment: side }, read, rows)),
     );
-    return after.map((values, column) => values.map((value, row) => value - before[column][row]));
+    for (const [column, values] of after.entries())
+      for (let row = 0, old = before[column]; row < values.length; row++) values[row] -= old[row];
+    return after;
   }
   const { axes, columns } = table;
   const reach = Math.max(...columns.map(({ offset, scalar }) => offset + sizes[scalar]));
