@@ -9,6 +9,7 @@ import { declareMeter, meterLoops } from "./loops.ts";
 import type { Demand, Program } from "./program.ts";
 import { Rewrite } from "./rewrite.ts";
 import { estimateWork } from "./work.ts";
+import { zeroLoopVariables } from "./zeroing.ts";
 
 /**
  * Rewrites a valid module for a GPU run. Use `uniform` where Tint rejects the usual rewrite,
@@ -28,6 +29,7 @@ export function instrument(source: Source, module: Module, limits: Limits, unifo
   // What no kernel reaches goes: its calls may no longer fit, and a vertex stage could not use the report.
   for (const { node } of module.functions.values()) if (!works.has(node)) rewrite.code.remove(node.start, node.end);
 
+  for (const node of works.keys()) zeroLoopVariables(rewrite, node);
   for (const kernel of module.kernels) placeInGrid(rewrite, kernel);
   declareGrid(rewrite, control);
   const loops = meterLoops(rewrite, works);

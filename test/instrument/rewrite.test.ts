@@ -24,6 +24,8 @@ const shaders = {
       a = 1; let r = &a; for (var k = 0u; k < *r; k++) { a = 2; out++; } for (var k = 0u; k < 4 - k - n / 9; k++) { out++; } }`,
   "a start that has an effect": `fn f() -> u32 { out += 5; return 0; } ${kernel} { for (var k = f(); k < n; k++) { out++; } }`,
   "a module's own `min` in a bound": `fn min(a: u32) -> u32 { return a; } const max = 0u; ${kernel} { for (var k = max; k < n + max; k++) { out += min(k); } }`,
+  "variables that start each pass as zero": `struct S { a: array<u32, 2> } fn f() -> u32 { var c: u32; c++; return c; }
+    ${kernel} { for (var k = 0u; k < n; k++) { var s: S; var v:vec2<u32>; s.a[k % 2]++; v.x += f(); out += s.a[0] + s.a[1]; for (var j: u32; j < v.x; j++) { out++; } } }`,
   "a shadowed counter": `${kernel} { for (var k = 0u; k < n; k++) { var k = k; out += k; k = 0; } }`,
   "attributes on loops and blocks": `${kernel} @diagnostic(off, derivative_uniformity) {
     @diagnostic(off, derivative_uniformity) for (var k = 0u; k < n; k++) @diagnostic(off, derivative_uniformity) { out += k; }
