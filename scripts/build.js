@@ -6,6 +6,7 @@ import { writeNotices } from "./notices.js";
 const shared = {
   absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
   bundle: true,
+  minify: true,
   sourcemap: true,
   metafile: true,
   logLevel: "warning",
@@ -28,7 +29,6 @@ const results = await Promise.all([
     ...shared,
     entryPoints: { panel: "webview/main.tsx", "gpu-worker": "webview/gpu-worker.ts" },
     target: "es2022",
-    minify: true,
   }),
 ]);
 writeNotices(results.map(({ metafile }) => metafile));

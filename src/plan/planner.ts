@@ -13,6 +13,7 @@ import { Evaluator } from "./evaluator.ts";
 import type { Expectation } from "./expectations.ts";
 import { guess, guessSizingOverrides, type Solution } from "./guess/guess.ts";
 import type { Guess } from "./guess/lines.ts";
+import type { Problem } from "./guess/problem.ts";
 import { Inputs } from "./inputs.ts";
 import { givenOverrides, overrideValues } from "./overrides.ts";
 import type { Plan, ResourceId } from "./plan.ts";
@@ -91,28 +92,41 @@ function addSizingOverrides(module: Module, { directives }: Case, values: Map<st
   });
 }
 
+/** The inputs are guessed from so many steps, and the first of each kernel. Later steps get grids that suit them. */
+const stepsTogether = 64;
+
 function addGuesses(lines: Line[], inputs: Inputs): { solution: Solution; guesses: Guess[] } {
   const { sharing } = inputs;
   const variables = neededVariables(lines, inputs);
   // Guessing holds every step against every other, so a step that repeats is given only once.
   const runs = lines.flatMap((line) => (line.kind === "run" ? line.run : []));
-  const distinct = new Map(runs.map((run) => [likeness(run), run]));
-  const solved = guess(sharing.module, {
-    steps: [...distinct.values()],
+  const distinct = [...new Map(runs.map((run) => [likeness(run), run])).values()];
+  const firsts = new Set(new Map(distinct.toReversed().map((run) => [run.kernel, run])).values());
+  const deciding = distinct.filter((run, index) => index < stepsTogether || firsts.has(run));
+  const problem: Problem = {
+    steps: deciding,
     variables,
     shapeOf: (variable) => inputs.shapeOf(variable),
     leastLength: (variable) => inputs.leastLength(variable),
     tiedTo: (variable) => inputs.tiedTo(variable),
     covers: (name) => inputs.covers(name),
     rangeAt: (variable, offset, everywhere) => inputs.rangeAt(sharing.rootOf(variable), offset, everywhere),
-  });
-  const grids = new Map([...distinct.keys()].map((key, step) => [key, solved.threads[step]]));
-  const solution = { ...solved, threads: runs.map((run) => grids.get(likeness(run))!) };
+  };
+  const solved = guess(sharing.module, problem);
   // All are written before any is added, so that one guess is not taken for the user's word by the next.
   const guessed = new Map<Variable, Guess[]>(
-    variables.map((variable) => [variable, solution.linesFor(variable, sharing.typeOf(variable))]),
+    variables.map((variable) => [variable, solved.linesFor(variable, sharing.typeOf(variable))]),
   );
   for (const [variable, guesses] of guessed) inputs.addGuesses(variable, guesses.map(parseGuess));
+
+  const grids = new Map(deciding.map((run, step) => [likeness(run), solved.threads[step]]));
+  const open = distinct.filter((run) => !run.threads && !grids.has(likeness(run)));
+  for (let at = 0; at < open.length; at += stepsTogether) {
+    const steps = open.slice(at, at + stepsTogether);
+    const { threads } = guess(sharing.module, { ...problem, steps, shapeOf: (variable) => solved.shapeOf(variable) });
+    steps.forEach((run, step) => grids.set(likeness(run), threads[step]));
+  }
+  const solution = { ...solved, threads: runs.map((run) => run.threads ?? grids.get(likeness(run))!) };
   return { solution, guesses: [...guessed.values()].flat() };
 }
 
