@@ -21,7 +21,9 @@ export async function startCodeServer({ vsix, settings, variables, port = 0 }) {
   const env = { ...inheritedEnvironment(), ...variables, XDG_DATA_HOME: profile.folder, EXTENSIONS_GALLERY: "{}" };
   if (vsix) output(program, [...args, "--install-extension", vsix], { env });
 
-  const disabled = ["telemetry", "update-check", "proxy", "workspace-trust", "getting-started-override"];
+  const disabled = ["telemetry", "update-check", "proxy", "getting-started-override"];
+  // The flag would win over the setting.
+  if (!settings?.["security.workspace.trust.enabled"]) disabled.push("workspace-trust");
   const server = startServer(program, [...args, ...disabled.map((name) => `--disable-${name}`)], { env });
   return { origin: await listeningOrigin(server), password, exited: server.exited, stop: server.stop };
 }

@@ -34,6 +34,7 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     runner,
     inspector,
     new Tests(documents, runner, inspector, problems),
+    panel.onDidClose(() => lab.rest()),
     { dispose: () => lab.close() },
     ...registerCommands(lab, documents, runner, inspector),
     ...registerLanguageFeatures(documents),

@@ -69,7 +69,13 @@ export class Engines {
     }
   }
 
+  /** All but the compiler. */
+  rest(): void {
+    for (const host of [this.native, this.cpu, this.webview]) host?.close();
+  }
+
   close(): void {
-    for (const host of [this.compiler, this.native, this.cpu, this.webview]) host?.close();
+    this.rest();
+    this.compiler.close();
   }
 }

@@ -181,6 +181,11 @@ export class Lab {
     return countAccesses(result, resource, this.jobs, this.engines.cpu.open(), this.settings().timeout);
   }
 
+  /** Stops the engines, which gives back the memory of their results, pools and caches. */
+  rest(): void {
+    this.engines.rest();
+  }
+
   /** Stops every process. They start again when they are needed. */
   close(): void {
     this.engines.close();
