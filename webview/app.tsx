@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ElementView, ShaderView, View } from "../src/editor/protocol.ts";
 import { Bindings } from "./bindings.tsx";
 import { Values } from "./data/values.tsx";
@@ -20,6 +20,7 @@ function Shader({ shader, selected, run, trusted }: View & { shader: ShaderView 
   const editor = useEditor();
   const [picked, pick] = useStored(`${shader.uri} resource`, "");
   const [wanted, want] = useState<ElementView>();
+  useLayoutEffect(() => scrollTo(0, 0), []);
   const resources = run?.data?.resources.filter(({ type }) => type) ?? [];
   const shown =
     resources.find(({ variables }) => variables[0] === picked) ??

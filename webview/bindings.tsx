@@ -72,7 +72,7 @@ export function Bindings({ shader: { entryPoints, bindings }, results, shown, on
           </tbody>
         </table>
       </div>
-      <p class="muted key">Inferred: R read, W written, A atomically, ○ contents unused, – not bound</p>
+      <p class="muted key">Inferred: R read, W written, A atomically, ○&nbsp;contents unused, – not bound</p>
     </Section>
   );
 }

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { bytes, count, duration, plural } from "../src/diagnostics/wording.ts";
 import type { ElementView, ResourceView, RunView, ShaderView } from "../src/editor/protocol.ts";
 import { Choice, Figure, Icon } from "./controls.tsx";
@@ -57,8 +58,17 @@ export function RunStatus({ run, shown, onShow }: StatusProps): JSX.Element {
     adapter &&
     engine &&
     `${adapter.name}${adapter.software && engine !== "cpu" ? " (software)" : ""} ${engines[engine]}`;
+  // It keeps its height until the run and its checks are done, so that the data and the field in use hold still.
+  const section = useRef<HTMLElement>(null);
+  const held = running || checked === "running" ? `${section.current?.offsetHeight ?? 0}px` : undefined;
   return (
-    <section class="status" data-status={status} data-engine={running ? undefined : engine}>
+    <section
+      ref={section}
+      style={{ minHeight: held }}
+      class="status"
+      data-status={status}
+      data-engine={running ? undefined : engine}
+    >
       {running && <progress aria-label="Progress" {...(progress?.done && { value: progress.done / progress.total })} />}
       <div class="line">
         <p role="status">

@@ -43,8 +43,7 @@ export class Inspector implements vscode.Disposable {
       }),
       problems.onDidCheck(refreshIfShown),
       panel.onDidLoad((channel) => {
-        // Results that lay on an earlier page's device are gone.
-        if (this.page) runner.forget();
+        if (this.page) runner.forgetWebview();
         this.page = connect<PanelFunctions>(channel, this.functions(), ["show"]);
         this.refresh();
       }),

@@ -158,6 +158,13 @@ export class Runner implements vscode.Disposable {
     }
   }
 
+  /** Drops the results that lay on a webview's device, and the runs that may have been under way there. */
+  forgetWebview(): void {
+    for (const [document, running] of this.latest)
+      if (running.phase === "running" || resultsOf(running).some(({ engine }) => engine === "webview"))
+        this.forget(document);
+  }
+
   dispose(): void {
     this.closing.dispose();
     this.forget();

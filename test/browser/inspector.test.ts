@@ -224,26 +224,36 @@ for (const engine of ["webview", "native"]) {
       await enter("Go to index", "12345678");
       await row(12345678, 12345678, 0, 12345678);
       await says('[data-figure="max"]', "max 16777215");
+      await tab("Image");
+      await says(".legend", "0 16777215");
+      await pixel(0.5, 0.999, brightest);
     });
 
-    if (engine === "webview") {
-      it("keeps its view across a reload, and fits a narrow column", async () => {
-        await show("bodies.wgsl");
-        await rerun();
-        await tab("Histogram");
-        await says(".readout", "24 bins.");
-        await workbench.command("Developer: Reload Webviews");
-        await panel.locator(".hint").waitFor();
-        await rerun();
-        assert.equal(await panel.locator(".values").getAttribute("data-view"), "Histogram");
-        const beyond = await panel.locator("main").evaluate((main) => {
-          main.style.width = "300px";
-          return [...main.querySelectorAll("button, select, input")].filter(
-            (e) => e.getBoundingClientRect().right > 300,
-          ).length;
-        });
-        assert.equal(beyond, 0);
+    it("keeps its view when it is hidden and when it is reloaded", async () => {
+      await run("bodies.wgsl");
+      await tab("Histogram");
+      const own = workbench.page.locator(".tab", { hasText: "WGSL Lab" });
+      await own.click();
+      await workbench.command("File: New Untitled Text File");
+      await workbench.page.locator("iframe.webview").waitFor({ state: "hidden" });
+      await own.click();
+      await says(".readout", "24 bins.");
+
+      await panel.locator("main").evaluate((main) => main.classList.add("old"));
+      await workbench.command("Developer: Reload Webviews");
+      await panel.locator("main:not(.old) h1").waitFor();
+      // A webview's results go with its device.
+      if (engine === "webview") await rerun();
+      await says(".readout", "24 bins.");
+    });
+
+    it("fits a column of 300 pixels", async () => {
+      const beyond = await panel.locator("main").evaluate((main) => {
+        main.style.width = "300px";
+        const controls = [...main.querySelectorAll("button, select, input")];
+        return controls.filter((control) => control.getBoundingClientRect().right > 300).length;
       });
-    }
+      assert.equal(beyond, 0);
+    });
   });
 }

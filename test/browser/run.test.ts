@@ -163,6 +163,20 @@ describe("Run, with the installed VSIX and a webview that has WebGPU", () => {
 });
 
 describe("Run, with no adapter in the webview", () => {
+  it("says what to do if the webview is the only engine allowed", async () => {
+    const workbench = await launch({ files, webgpu: false, settings: { "wgslLab.engine": "webview" } });
+    try {
+      await workbench.open("saxpy.wgsl");
+      await workbench.lens("Run");
+      assert.match(
+        await panelOf(workbench).status("saxpy.wgsl", "failed").innerText(),
+        /no WebGPU adapter.*Choose an engine/s,
+      );
+    } finally {
+      await workbench.close();
+    }
+  });
+
   for (const [engine, variables] of [
     ["native", undefined],
     ["cpu", { VK_ICD_FILENAMES: "none", VK_DRIVER_FILES: "none" }],

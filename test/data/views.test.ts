@@ -85,6 +85,14 @@ describe("views of a resource", () => {
     assert.deepEqual([width, height, [...channels[0]], ranges], [3, 1, [4, NaN, 5], [[-2, 9]]]);
   });
 
+  it("makes a glimpse of a picture from a few of its lines", async () => {
+    const { ask, reads } = resource(counting(16));
+    const window = { first: 0, width: 4, height: 4, pitch: 4 };
+    const { channels } = await ask({ kind: "picture", window, step: 2, glimpse: true });
+    assert.deepEqual([...channels[0]], [0.5, 2.5, 8.5, 10.5]);
+    assert.deepEqual(reads, [16, 16]);
+  });
+
   it("loses no spike in an envelope", async () => {
     const [{ low, high, notFinite }] = await floats(9, 1, 100, NaN, -5, 2).ask({
       kind: "envelopes",

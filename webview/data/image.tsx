@@ -13,6 +13,7 @@ import { clamp } from "./scroll-axis.ts";
 import { columnName, type Subject } from "./subject.ts";
 
 const maxZoom = 96;
+const glimpseLines = 48;
 const ringColors = { error: wrongColor, warning: "#ffcc00", info: "#59a9ff" };
 
 /** A heat map or a colour image. It asks for no more pixels than the screen has: the whole, and the part in sight. */
@@ -49,6 +50,19 @@ export function ImageView({ subject, side, tools }: PictureProps): JSX.Element {
   };
   const scope = [table, shape, side];
   const coarse = Math.ceil(1 / fit.zoom);
+  // A large picture takes all of the resource to make, so a few of its lines stand in for it at first.
+  const slow = width * height > 2 ** 20 && height > glimpseLines;
+  const glimpse = useAnswer(scope, slow, async () => {
+    if (!slow) return undefined;
+    const window = { first: base, width, height, pitch: width };
+    const step = Math.ceil(height / glimpseLines);
+    return {
+      left: 0,
+      top: 0,
+      step,
+      picture: await subject.ask(side, "picture", { table, window, step, glimpse: true }),
+    };
+  });
   const whole = useAnswer(scope, [subject.version, layer, coarse, size.width > 0], () =>
     size.width > 0 ? read(0, 0, width, height, coarse) : undefined,
   );
@@ -59,7 +73,8 @@ export function ImageView({ subject, side, tools }: PictureProps): JSX.Element {
   const part = useAnswer([scope, layer, !sight], [subject.version, sight], () => sight && read(...sight));
 
   const integers = isInteger(columns[0].scalar);
-  const scale = useMemo(() => whole.value && scaleOf(whole.value.picture, integers), [whole.value]);
+  const overview = whole.value ?? glimpse.value;
+  const scale = useMemo(() => overview && scaleOf(overview.picture, integers), [overview]);
   const painted = (tile: Omit<Tile, "pixels"> | undefined): Tile[] => {
     if (!tile || !scale) return [];
     const { left, top, step, picture } = tile;
@@ -68,7 +83,7 @@ export function ImageView({ subject, side, tools }: PictureProps): JSX.Element {
     return [{ ...tile, pixels: paint(picture, scale, integers ? 255 : 1, exists) }];
   };
   const tiles = [
-    ...useMemo(() => painted(whole.value), [whole.value]),
+    ...useMemo(() => painted(overview), [overview]),
     ...useMemo(() => painted(part.value), [part.value, scale]),
   ];
 

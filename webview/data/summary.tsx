@@ -18,7 +18,7 @@ export function Summary({ subject }: { subject: Subject }): JSX.Element {
     await link.idle();
     return ask("after", "summary", {});
   });
-  const { array } = elementsOf(resource.type!);
+  const { array, header } = elementsOf(resource.type!);
   const shape = resource.shape && resource.shape.length > 1 ? resource.shape : [array.count];
   const what = resource.format ?? (array.element !== resource.type ? array.element.name : undefined);
   const floats = tablesOf(resource.type!).some(({ columns }) => columns.some(({ scalar }) => !isInteger(scalar)));
@@ -30,6 +30,7 @@ export function Summary({ subject }: { subject: Subject }): JSX.Element {
     <>
       <dl class="figures summary" aria-label="Summary" aria-busy={busy}>
         <div class="type" title={`${resource.type!.name}, ${bytes(resource.size)}`}>
+          {header && `${header.name} with `}
           {what ? `${shape.map(count).join(" × ")} ${what}` : resource.type!.name}
         </div>
         {sides.includes("before") &&

@@ -202,7 +202,7 @@ export function Values({ name, run, resource, wanted, onReached }: Props): JSX.E
               label="Shape"
               class="shape"
               value={options.shape}
-              placeholder={natural?.join(" × ") ?? "rows × columns"}
+              placeholder={natural?.join(" × ") ?? "rows × cols"}
               invalid={misshapen}
               onCommit={(shape) => set({ shape: shape.trim() })}
             />

@@ -5,6 +5,8 @@ export interface PictureQuery extends Series {
   window: Window;
   /** A pixel stands for a square of so many elements a side. */
   step: number;
+  /** Reads only the first line of each square: quick at any size, but it may miss a NaN or an extreme. */
+  glimpse?: boolean;
 }
 
 export interface Picture {
@@ -22,7 +24,7 @@ export async function picture(query: PictureQuery, read: Reader): Promise<Pictur
   const sums = table.columns.map(() => new Float64Array(width * height));
   const counts = new Uint32Array(width * height);
   const ranges = table.columns.map((): [number, number] => [Infinity, -Infinity]);
-  await scanWindow(query, read, window, (columns, x, y) => {
+  const add = (columns: Float64Array[], x: number, y: number): void => {
     const line = Math.floor(y / step) * width;
     columns.forEach((values, column) => {
       const sum = sums[column];
@@ -37,7 +39,13 @@ export async function picture(query: PictureQuery, read: Reader): Promise<Pictur
       }
       ranges[column] = [low, high];
     });
-  });
+  };
+  const addLine = (y: number): Promise<void> =>
+    scanWindow(query, read, { ...window, first: window.first + y * window.pitch, height: 1 }, (columns, x) =>
+      add(columns, x, y),
+    );
+  if (query.glimpse) await Promise.all(Array.from({ length: height }, (_, line) => addLine(line * step)));
+  else await scanWindow(query, read, window, add);
   return {
     width,
     height,
