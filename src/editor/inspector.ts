@@ -100,6 +100,7 @@ export class Inspector implements vscode.Disposable {
     const command = (name: string, argument?: unknown): void =>
       void vscode.commands.executeCommand(`wgslLab.${name}`, this.document?.uri, argument);
     const results = new ResultReader(this.runner);
+    // An argument that the page leaves undefined arrives as null.
     return {
       pick: (name) => {
         if (this.document) this.picked.set(this.document, name);
@@ -107,15 +108,16 @@ export class Inspector implements vscode.Disposable {
       },
       run: (name, options) => command("run", { ...options, case: name }),
       seek: async (until) => {
-        if (this.document) await this.runner.seek(this.document, until);
+        if (this.document) await this.runner.seek(this.document, until ?? undefined);
         await this.scheduled;
       },
       cancel: () => command("cancel"),
       reveal: (place) => void this.reveal(place),
       setInput: (name, key, text) => this.setInput(name, key, text),
       pinInputs: () => command("pinInputs", { case: this.runner.of(this.document!)?.result.selected.name }),
-      saveExpectation: (resource) => command("saveExpectation", resource),
-      save: (...request) => void (this.document && results.save(this.document.uri, ...request)),
+      saveExpectation: (resource) => command("saveExpectation", resource ?? undefined),
+      save: (origin, moment, format, shape) =>
+        void (this.document && results.save(this.document.uri, origin, moment, format, shape ?? undefined)),
       copy: (text) => void vscode.env.clipboard.writeText(text),
       openSettings: () => void vscode.commands.executeCommand("workbench.action.openSettings", "wgslLab"),
       query: (origin, query) => results.query(origin, query),

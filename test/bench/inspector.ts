@@ -10,7 +10,7 @@ const lengths = { "small.wgsl": 1000, "large.wgsl": 2 ** 24 };
 const files = Object.fromEntries(
   Object.entries({ ...lengths, "often.wgsl": 2 ** 18 }).map(([file, n]) => [file, counting(n)]),
 );
-const rounds = 7;
+const rounds = 15;
 
 /** Runs in the page. Times it from the news of a result to the first answered page. */
 function watch(main) {
@@ -59,17 +59,22 @@ async function measure(engine) {
     await show("small.wgsl");
     await main.evaluate(watch);
 
+    // They take turns, so that a change in the machine's load hits both alike. The first round warms up.
+    const times = Object.fromEntries(Object.keys(lengths).map((file) => [file, []]));
+    for (let round = 0; round <= rounds; round++) {
+      for (const file of Object.keys(lengths)) {
+        await show(file);
+        await settled();
+        await main.evaluate(runOnce);
+        if (round > 0) times[file].push(await main.evaluate(() => window.log.times.at(-1)));
+      }
+    }
+
     const [firstPage, crossed] = [{}, {}];
     for (const [file, length] of Object.entries(lengths)) {
+      firstPage[file] = median(times[file]);
       await show(file);
-      const times = [];
-      for (let round = 0; round <= rounds; round++) {
-        await rerun();
-        await settled();
-        times.push(await main.evaluate(() => window.log.times.at(-1)));
-      }
-      firstPage[file] = median(times.slice(1));
-
+      await settled();
       const before = traffic.bytes;
       await rerun();
       await panel.locator(".grid").evaluate((grid) => grid.scrollTo(0, grid.scrollHeight));

@@ -22,6 +22,13 @@ ${kernel("textureStore(image, id.xy, id.z, vec4f(f32(id.x >= 8), f32(id.y >= 4),
 //@ image = zeros([2, 8, 16])
 //@ run main threads 16, 8, 2
 `,
+  "picture.wgsl": `@group(0) @binding(0) var<storage, read_write> gray: array<u32>;
+@group(0) @binding(1) var<uniform> gain: u32;
+${kernel("gray[id.x] = gain * id.x;", "6")}
+//@ gain = 10
+//@ gray = zeros([2, 3])
+//@ run main threads 6
+`,
   "bodies.wgsl": `struct Body { position: vec2f, hits: u32 }
 @group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
 ${kernel("bodies[id.x] = Body(vec2f(f32(id.x), f32(id.x * id.x)), id.x % 4);")}

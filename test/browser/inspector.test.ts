@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decode } from "fast-png";
 import { eventually } from "../harness/eventually.ts";
 import { launch } from "../harness/workbench.ts";
 import { shaders } from "./inspector-shaders.ts";
@@ -113,12 +114,21 @@ for (const engine of ["webview", "native"]) {
       await says(".readout", /^y\[300\] = 600/);
     });
 
+    /** Exports what is shown under the name that is offered, and gives the file's bytes to `check`. */
+    async function exports(format, file, check) {
+      await choose("Export", format);
+      await workbench.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+      await eventually(() => check(readFileSync(join(workbench.folder, file))));
+    }
+
     it("exports through the save dialog", async () => {
       await tab("x");
-      await choose("Export", "JSON");
-      await workbench.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-      const saved = await eventually(() => JSON.parse(readFileSync(join(workbench.folder, "x.json"), "utf8")));
-      assert.deepEqual(saved, [...Array(1000).keys()]);
+      const counted = Float32Array.from(Array(1000).keys());
+      const raw = Buffer.from(counted.buffer);
+      await exports("JSON", "x.json", (file) => assert.deepEqual(JSON.parse(file), [...counted]));
+      await exports("CSV", "x.csv", (file) => assert.match(String(file), /\n998\r?\n999\s*$/));
+      await exports("NumPy (.npy)", "x.npy", (file) => assert.deepEqual(file.subarray(-raw.length), raw));
+      await exports("Raw bytes", "x.bin", (file) => assert.deepEqual(file, raw));
     });
 
     it("writes edits into the file, runs again, compares, and marks an undone edit as stale", async () => {
@@ -158,6 +168,20 @@ for (const engine of ["webview", "native"]) {
       const { width, height } = await panel.locator("canvas").boundingBox();
       await panel.locator("canvas").hover({ position: { x: width / 2 + 40, y: height / 2 - 5 } });
       await says(".readout", "image[1, 3, 8] = (1, 0, 1, 1) · before (0, 0, 0, 0)");
+    });
+
+    it("exports a buffer as a picture of its own shape", async () => {
+      await run("picture.wgsl");
+      await exports("PNG", "gray.png", (file) => {
+        const { width, height, data } = decode(file);
+        assert.deepEqual([width, height, [...data]], [3, 2, [0, 10, 20, 30, 40, 50]]);
+      });
+    });
+
+    it("saves all outputs as expectations while an input is shown", async () => {
+      await tab("gain");
+      await button("Save as expectation").click();
+      await editorShows(/\/\/@ expect gray = \[0, 10, 20, 30, 40, 50\]/);
     });
 
     it("scatters positions, and gives a struct's fields their own columns", async () => {
