@@ -89,18 +89,18 @@ const [ours, theirs] = [best(analyzeFully), best((text) => new WgslReflect(text)
 await medians({ ours: ours.round, theirs: theirs.round }, { warmUps: 0, runs: 7 });
 row("the same, as the sum of each file's best of 7", ours.total(), theirs.total(), theirs.total() / ours.total(), 3);
 
-const [small, large] = [generate(5000), generate(50_000)];
+const large = generate(50_000);
 assert.equal(analyzeFully(large).kernels.filter(({ bindings }) => bindings[0].writes).length, 2000);
 // One run: wgsl_reflect takes many seconds on it.
 await compare("one generated file of 50,000 lines", [large], 10, { warmUps: 0, runs: 1 });
 
 // Ten small runs a round, so that each side pays for its own garbage.
-const growth = await medians(
-  { small: () => Array<string>(10).fill(small).forEach(analyzeFully), large: () => analyzeFully(large) },
-  { warmUps: 1, runs: 7 },
-);
-table("5,000 lines", "50,000 lines", "Times the cost")(
-  growth.small / 10,
-  growth.large,
-  (10 * growth.large) / growth.small,
-);
+const growthRow = table("Lines", "Time", "Ten times the lines", "Times the cost");
+for (const lines of [500, 5000, 25_000]) {
+  const [small, tenfold] = [generate(lines), generate(10 * lines)];
+  const ms = await medians(
+    { small: () => Array<string>(10).fill(small).forEach(analyzeFully), tenfold: () => analyzeFully(tenfold) },
+    { warmUps: 1, runs: 5 },
+  );
+  growthRow(lines, ms.small / 10, ms.tenfold, (10 * ms.tenfold) / ms.small);
+}

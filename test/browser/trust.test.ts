@@ -17,13 +17,14 @@ describe("an untrusted workspace", () => {
 
   it("is checked, but reads no data file and runs nothing", async () => {
     await workbench.open("a.wgsl");
-    const [{ message }] = await workbench.problems((problems) => problems.length === 1);
-    assert.match(message, /values\.csv.*trusted/);
+    // The lens comes first: VS Code stops asking for lenses when the editor loses the focus.
     await workbench.lens("Run");
     await workbench
       .panel()
       .getByText(/untrusted workspace/)
       .waitFor();
     assert.equal(await workbench.panel().locator('.status[data-status="finished"]').count(), 0);
+    const [{ message }] = await workbench.problems((problems) => problems.length === 1);
+    assert.match(message, /values\.csv.*trusted/);
   });
 });
