@@ -122,3 +122,7 @@ export function cannotSave(span: Span, path: string, reason: string): Diagnostic
 export function internalError(reason: string): Diagnostic {
   return error("unsupported", fileStart, `WGSL Lab failed on this file, which is a bug in WGSL Lab: ${reason}`);
 }
+
+export function driverStalled(span: Span, adapter: string, timeout: number): Diagnostic {
+  return error("device", span, `The driver of ${adapter} did not finish compiling this in ${duration(timeout)}.`);
+}

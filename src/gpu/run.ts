@@ -20,7 +20,11 @@ export async function runJob(job: GpuJob, workspace: Workspace, client: Client, 
   const steps = async (): Promise<Outcome> => {
     signal.throwIfAborted();
     const compiling = context.pipelines.obtain(job, (done, total) => report("compiling", done, total));
-    compiling.catch(() => null);
+    const { length } = job.pipelines;
+    compiling.then(
+      (compiled) => "compileMs" in compiled && compiled.compileMs > 0 && report("compiling", length, length),
+      () => null,
+    );
     // Inputs are made while the driver compiles.
     await workspace.allocate(scopes, (key) => client.supply(job.id, key));
     context.pool.trim();

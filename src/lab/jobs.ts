@@ -7,16 +7,23 @@ import type { Link } from "./hosts/host.ts";
 export interface JobOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Milliseconds that a driver may take over a pipeline. */
+  compileTimeout?: number;
 }
+
+/** A driver's compiler took too long, and its engine was stopped. */
+export class CompilerStalled extends Error {}
 
 interface Running extends JobOptions {
-  link: object;
+  link: Pick<Link<object>, "close">;
   planned: PlannedCase;
   watchdog: NodeJS.Timeout;
-  refusal?: Refusal;
+  compiling?: NodeJS.Timeout;
+  /** Why it failed, where the engine could not say. */
+  cause?: Refusal | CompilerStalled;
 }
 
-/** An engine that says nothing for this much longer than a job may take has hung, most likely in a driver's compiler. */
+/** An engine that says nothing for this much longer than a job may take has hung. */
 const patience = 60_000;
 /** How long a cancelled job may take to stop before its engine is killed. */
 const grace = 500;
@@ -35,7 +42,17 @@ export class Jobs implements Client {
   progress(job: number, progress: Progress): void {
     // A job that waits behind this one has not hung either.
     for (const { watchdog } of this.running.values()) watchdog.refresh();
-    this.running.get(job)?.onProgress?.(progress);
+    const running = this.running.get(job);
+    if (!running) return;
+    clearTimeout(running.compiling);
+    running.compiling = undefined;
+    if (progress.phase === "compiling" && progress.done < progress.total && running.compileTimeout !== undefined) {
+      running.compiling = setTimeout(() => {
+        running.cause = new CompilerStalled();
+        running.link.close("The engine was stopped, because its driver did not finish compiling.");
+      }, running.compileTimeout);
+    }
+    running.onProgress?.(progress);
   }
 
   supply(job: number, key: string): Promise<Scalars> {
@@ -45,8 +62,11 @@ export class Jobs implements Client {
       return Promise.resolve(running.planned.resources.supply(key));
     } catch (thrown) {
       // Only a message would survive the way to the engine and back.
-      if (thrown instanceof Refusal) running.refusal = thrown;
+      if (thrown instanceof Refusal) running.cause = thrown;
       throw thrown;
+    } finally {
+      // While this thread computed, it could not hear that the driver was done.
+      running.compiling?.refresh();
     }
   }
 
@@ -82,8 +102,9 @@ export class Jobs implements Client {
     const [settled] = await Promise.allSettled([Promise.race([answered, abandoned])]);
     signal?.removeEventListener("abort", abandon);
     clearTimeout(watchdog);
+    clearTimeout(running.compiling);
     this.running.delete(id);
-    if (running.refusal) throw running.refusal;
+    if (running.cause) throw running.cause;
     if (settled.status === "rejected") throw settled.reason;
     return { id, outcome: settled.value };
   }

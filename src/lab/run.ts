@@ -1,7 +1,7 @@
 import type { CpuJob, CpuOutcome } from "../cpu/job.ts";
 import { tooMuchMemory } from "../diagnostics/advice.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
-import { noEngine, ranElsewhere, rejectedHere } from "../diagnostics/running.ts";
+import { driverStalled, noEngine, ranElsewhere, rejectedHere } from "../diagnostics/running.ts";
 import type { GpuJob } from "../gpu/job.ts";
 import { memoryOf } from "../plan/demands.ts";
 import type { Outcome } from "../plan/engine.ts";
@@ -9,7 +9,7 @@ import type { PlannedCase, PlanOptions } from "../plan/planner.ts";
 import { checkBudget, findingsOf } from "./checks.ts";
 import type { Candidate, EngineChoice, Engines } from "./engines.ts";
 import { gpuParts } from "./gpu-job.ts";
-import type { JobOptions, Jobs } from "./jobs.ts";
+import { CompilerStalled, type JobOptions, type Jobs } from "./jobs.ts";
 import { isLimit, type Obstacle, obstacleTo } from "./obstacles.ts";
 import { Data, type Result } from "./result.ts";
 import type { Shader } from "./shader.ts";
@@ -29,6 +29,9 @@ export interface RunOptions extends JobOptions {
 
 /** Those whose usual rewrite Tint has rejected, so that a repeated run does not try it again. */
 const needUniformRewrite = new WeakSet<Shader>();
+
+/** SwiftShader never finishes some shaders, and the CPU engine is about as quick as a software adapter anyway. */
+const compileTimeouts = { software: 15_000, hardware: 60_000 };
 
 /** Finds the first engine that can run a case, runs it there, and fills in the result. */
 export class Run {
@@ -85,7 +88,17 @@ export class Run {
     if (obstacle) return this.passOver(obstacle);
 
     Object.assign(result, { engine: candidate.kind, adapter, planned });
-    const { id, outcome } = await this.execute(candidate, planned, planning);
+    const { compileTimeout = compileTimeouts[adapter.software ? "software" : "hardware"] } = this.options;
+    const executed = await this.execute(candidate, planned, planning, { ...this.options, compileTimeout }).catch(
+      (thrown: unknown) => {
+        if (!(thrown instanceof CompilerStalled)) throw thrown;
+      },
+    );
+    if (!executed) {
+      const refusal = driverStalled(selected.span, adapter.name, compileTimeout);
+      return this.passOver({ reason: refusal.message, refusal: [refusal] });
+    }
+    const { id, outcome } = executed;
     const rejection =
       outcome.status === "failed" && this.validated
         ? outcome.diagnostics.find(({ code, severity }) => code === "compile" && severity === "error")
@@ -125,8 +138,9 @@ export class Run {
     candidate: Candidate,
     planned: PlannedCase,
     planning: PlanOptions,
+    options: RunOptions,
   ): Promise<{ id: number; outcome: CpuOutcome }> {
-    const { jobs, options } = this;
+    const { jobs } = this;
     const { shader } = this.result;
     const { timeout } = options;
     if (candidate.kind === "cpu") {

@@ -36,6 +36,18 @@ describe("the choice of an engine", () => {
   it("goes on to Dawn without a word where the webview has no adapter", async () =>
     assert.equal(await run(labWith({ webview: noAdapter }), plain), "native"));
 
+  it("goes on to another engine where a driver takes too long to compile", async () => {
+    const lab = labWith({});
+    const long = plain.replace("out = 1.5;", `${"out = sin(out + 1);".repeat(1500)} out = 1.5;`);
+    const options = { compileTimeout: 1 };
+    assert.match(
+      await run(lab, long, options),
+      /^cpu\ninfo portability: .* did not finish compiling this in 1 ms\. It ran on /,
+    );
+    assert.match((await failure(lab, long, { ...options, engine: "gpu" })).place, /^device: /);
+    assert.equal(await run(lab, plain), "native");
+  });
+
   it("goes on to another engine for a feature, and says why", async () => {
     const lab = labWith({ native: without("shader-f16", "texture-formats-tier1", "texture-formats-tier2") });
     assert.match(await run(lab, half), /^cpu\ninfo portability: f16: .* lacks `shader-f16`\. It ran on /);
