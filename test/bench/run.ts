@@ -34,7 +34,7 @@ async function firstAndRepeated() {
       },
       { warmUps: 1, runs: 5 },
     );
-    // Drivers cache on disk by the compiled code, so an edit must change that, and differently in each session.
+    // Drivers cache on disk by the compiled code, so an edit must change that, and differently each time.
     const edited = () =>
       text.replace("i < params.n", `i < params.n && i != ${2 ** 25 + (Date.now() % 2 ** 30) + edits++}`);
     const afterEdit = await medianMs(() => runToFirstPage(lab, new Shader("saxpy.wgsl", edited()), 3));
