@@ -117,7 +117,7 @@ export function reportEntryPoint(kernel: EntryPoint, overrides: ReadonlyMap<stri
       minSize: kernel.minimumSize(use.variable),
     };
   };
-  const memory = kernel.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
+  const memory = kernel.totalWorkgroupMemory(overrides);
   return {
     name: kernel.name,
     workgroupSize: kernel.workgroupSize(overrides).map((size) => size ?? null),

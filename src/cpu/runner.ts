@@ -1,6 +1,7 @@
+import { product } from "../data/elements.ts";
 import { type Diagnostic, Refusal } from "../diagnostics/diagnostic.ts";
 import { loopDidNotFinish, stepDidNotFinish } from "../diagnostics/running.ts";
-import { type Dispatch, dispatchesOf, product, type ResourceId } from "../plan/plan.ts";
+import { type Dispatch, dispatchesOf, type ResourceId } from "../plan/plan.ts";
 import type { Span } from "../source/span.ts";
 import type { Kernel } from "./compiler/entry.ts";
 import type { CpuJob } from "./job.ts";

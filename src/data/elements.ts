@@ -22,3 +22,8 @@ export function elementsOf(type: DataType): Elements {
 export function resized(array: ArrayType, count: number): ArrayType {
   return { ...array, count, size: count * array.stride };
 }
+
+/** How many elements a shape has, or how many invocations a grid. */
+export function product(sizes: readonly number[]): number {
+  return sizes.reduce((total, size) => total * size, 1);
+}

@@ -1,10 +1,10 @@
 // What the panel is told about a shader, before any run.
 import { posix } from "node:path";
 import type * as vscode from "vscode";
+import { product } from "../data/elements.ts";
 import type { Shader } from "../lab/shader.ts";
 import { countBindings } from "../plan/binding-layout.ts";
 import type { LimitName, Limits } from "../plan/limits.ts";
-import { product } from "../plan/plan.ts";
 import type { Span } from "../source/span.ts";
 import { describeAccess } from "../wgsl/access.ts";
 import type { EntryPoint } from "../wgsl/entry-point.ts";
@@ -57,7 +57,7 @@ function entryPointView(shader: Shader, kernel: EntryPoint, limits: Limits): Ent
   const overrides = shader.overridesFor(kernel);
   const size = kernel.workgroupSize(overrides);
   const variables = kernel.bindings.map(({ variable }) => variable);
-  const memory = kernel.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
+  const memory = kernel.totalWorkgroupMemory(overrides);
   const used: [LimitName, number][] = [
     ["maxComputeInvocationsPerWorkgroup", product(size.map((along) => along ?? NaN))],
     ["maxComputeWorkgroupStorageSize", memory],

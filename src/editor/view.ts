@@ -1,5 +1,5 @@
 // What the panel is told about a case and its latest run.
-import { elementsOf } from "../data/elements.ts";
+import { elementsOf, product } from "../data/elements.ts";
 import { leafAt } from "../data/scalars.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { finalVerdicts } from "../lab/layers.ts";
@@ -7,7 +7,7 @@ import type { Result } from "../lab/result.ts";
 import { inputsOf } from "../lab/set-input.ts";
 import type { Shader } from "../lab/shader.ts";
 import type { Case } from "../plan/cases.ts";
-import { dispatchesOf, product, type Resource } from "../plan/plan.ts";
+import { dispatchesOf, type Resource } from "../plan/plan.ts";
 import { formatOf } from "../plan/texture-storage.ts";
 import type { Span } from "../source/span.ts";
 import type { CaseView, ResultsView, ElementView, Place, ResourceView, RunView } from "./protocol.ts";

@@ -1,3 +1,4 @@
+import { lineBreak } from "../source/comments.ts";
 import { type Diagnostic, error, fileStart, info, warning } from "../diagnostics/diagnostic.ts";
 import { messageOf } from "../diagnostics/wording.ts";
 import type { Span } from "../source/span.ts";
@@ -60,7 +61,7 @@ export function locateRejection(message: string, code: string): { span: Span; re
   const found = /:(\d+):(\d+) error: (.*)(?:\n.*\n\s*(\^+))?/.exec(message);
   if (!found) return undefined;
   const [, line, column, reason, carets = ""] = found;
-  const breaks = [...code.matchAll(/\r\n|[\n\v\f\r\u0085\u2028\u2029]/g)];
+  const breaks = [...code.matchAll(new RegExp(lineBreak, "g"))];
   const previous = breaks[Number(line) - 2] as RegExpExecArray | undefined;
   const lineStart = previous ? previous.index + previous[0].length : 0;
   // Tint counts columns in UTF-8 bytes.

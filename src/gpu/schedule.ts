@@ -1,7 +1,8 @@
 // Cuts a plan into submissions whose worst case is short, since a submission cannot be stopped.
+import { product } from "../data/elements.ts";
 import type { Demand } from "../instrument/program.ts";
 import type { Adapter } from "../plan/engine.ts";
-import { type Copy, type Dispatch, type Plan, product, type Snapshot, type Swap } from "../plan/plan.ts";
+import type { Copy, Dispatch, Plan, Snapshot, Swap } from "../plan/plan.ts";
 import type { Size3 } from "../wgsl/entry-point.ts";
 
 export type Command = Slice | Copy | Swap | Snapshot;

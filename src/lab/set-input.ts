@@ -1,4 +1,5 @@
 // A case's inputs as a form, and the edit of its `//@` lines that sets one of them.
+import { lineBreak } from "../source/comments.ts";
 import { collect, type Diagnostic, type Fix } from "../diagnostics/diagnostic.ts";
 import type { Case } from "../plan/cases.ts";
 import { parseDirective } from "../plan/directives/parse.ts";
@@ -84,7 +85,7 @@ export function setInput(shader: Shader, selected: Case, key: string, given: str
   const value = given.trim();
   const input = inputsOf(shader, selected).find((candidate) => candidate.key === key);
   const isStep = input?.kind === "step";
-  if (/[\n\v\f\r\u0085\u2028\u2029]/.test(key + value)) throw new Error("A value must fit on one line.");
+  if (lineBreak.test(key + value)) throw new Error("A value must fit on one line.");
   if (value === "" && !isStep) {
     if (input?.span && !input.line) throw new Error("This field is part of a longer line. Give it a value.");
     return input?.line ? [{ span: wholeLine(text, input.line), text: "" }] : [];

@@ -113,7 +113,7 @@ function aboutFunction(module: Module, node: FunctionNode): string {
 function aboutWorkgroup(entry: EntryPoint): string {
   const size = entry.workgroupSize();
   const invocations = size.reduce<number>((product, length) => product * (length ?? NaN), 1);
-  const memory = entry.workgroupMemory().reduce((sum, variable) => sum + (variable.size ?? NaN), 0);
+  const memory = entry.totalWorkgroupMemory();
   const total = Number.isNaN(invocations) ? "" : ` (${plural(invocations, "invocation")})`;
   const shape = `Workgroup size ${size.map((length) => length ?? "?").join(" × ")}${total}`;
   if (memory === 0) return `${shape}, no workgroup memory.`;

@@ -1,3 +1,4 @@
+import { product } from "../data/elements.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { tooManyMips } from "../diagnostics/input.ts";
 import { withLength } from "../wgsl/data-type.ts";
@@ -6,7 +7,7 @@ import { viewDimensionOf } from "./binding-layout.ts";
 import type { Solution } from "./guess/guess.ts";
 import { checkExtent } from "./handles.ts";
 import type { Inputs } from "./inputs.ts";
-import { type DataResource, product } from "./plan.ts";
+import type { DataResource } from "./plan.ts";
 import type { Setting } from "./settings.ts";
 import { extentOf, shapeOfExtent } from "./shapes.ts";
 

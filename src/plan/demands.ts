@@ -1,4 +1,5 @@
 // What a kernel and a plan ask of a device, limit by limit. Whoever knows the limits compares.
+import { product } from "../data/elements.ts";
 import type { Note } from "../diagnostics/diagnostic.ts";
 import { count } from "../diagnostics/wording.ts";
 import type { Span } from "../source/span.ts";
@@ -8,7 +9,7 @@ import type { Module } from "../wgsl/module.ts";
 import { attributeArguments } from "../wgsl/syntax.ts";
 import { countBindings } from "./binding-layout.ts";
 import type { LimitName, Limits } from "./limits.ts";
-import { dispatchesOf, type Plan, product, type Resource } from "./plan.ts";
+import { dispatchesOf, type Plan, type Resource } from "./plan.ts";
 import { storedSize } from "./texture-storage.ts";
 
 export interface Excess {

@@ -1,3 +1,4 @@
+import { product } from "../data/elements.ts";
 import { generate } from "../data/recipe.ts";
 import { isFloat, runsOf } from "../data/scalars.ts";
 import { texelFormat } from "../data/texel-formats.ts";
@@ -9,7 +10,6 @@ import type { Assignment } from "./directives/syntax.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { Interval } from "./guess/terms.ts";
 import { covers, resolvePart } from "./part.ts";
-import { product } from "./plan.ts";
 import { type Scope, type Setting, settingsOf } from "./settings.ts";
 import { lengthWithin } from "./shapes.ts";
 import { sharedName, type Sharing, Ties } from "./sharing.ts";

@@ -1,4 +1,5 @@
 // Lists, records and constants, to the flat scalars of a type.
+import { product } from "../data/elements.ts";
 import { runsOf } from "../data/scalars.ts";
 import { refuse } from "../diagnostics/diagnostic.ts";
 import { missingFields, partialElement, unknownField, wrongCount, wrongValue } from "../diagnostics/input.ts";
@@ -26,7 +27,7 @@ const maxScalars = 2 ** 23;
 export function flatten(value: Value, type: DataType, evaluator: Evaluator): Flattened {
   const leaves: Leaf[] = [];
   const shape = gather(evaluate(value, type, evaluator), type, leaves);
-  const sized = withLength(type, shape?.reduce((a, b) => a * b) ?? 1);
+  const sized = withLength(type, product(shape ?? []));
   for (const { scalar, count, index, step } of runsOf(sized)) {
     for (let k = 0; k < count; k++) checkFit(leaves[index + k * step].number, scalar, leaves[index + k * step].span);
   }
@@ -104,7 +105,7 @@ function gather(literal: Literal, type: DataType, leaves: Leaf[]): number[] | un
   const shape = [items.length, ...((byRows && shapes[0]) || [])];
   const odd = byRows ? shapes.findIndex((other) => other?.join() !== shapes[0]?.join()) : -1;
   if (odd >= 0) refuse(wrongCount(items[odd].span, "A row", shapes[0]![0], shapes[odd]?.[0] ?? 1, "element"));
-  const count = shape.reduce((a, b) => a * b);
+  const count = product(shape);
   if (!tail && count !== type.count) refuse(wrongCount(span, type.name, type.count, count, "element"));
   return tail || byRows ? shape : undefined;
 }

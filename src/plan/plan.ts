@@ -115,7 +115,3 @@ export interface Snapshot {
 export function dispatchesOf(plan: Plan): Dispatch[] {
   return plan.steps.filter((step) => step.kind === "dispatch");
 }
-
-export function product(sizes: readonly number[]): number {
-  return sizes.reduce((total, size) => total * size, 1);
-}

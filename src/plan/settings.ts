@@ -1,4 +1,5 @@
 // An assignment in a directive, checked against its target's type.
+import { product } from "../data/elements.ts";
 import type { MapRequest } from "../cpu/map.ts";
 import { type Generator, list, randomBounds, seedFor } from "../data/recipe.ts";
 import { isFloat, runsOf } from "../data/scalars.ts";
@@ -14,7 +15,6 @@ import { type Length, partsOf, type Token, type Value, type ValueOf } from "./di
 import { checkFit, type Evaluator } from "./evaluator.ts";
 import { flatten } from "./literal.ts";
 import { elementOf, fieldOf, type Part } from "./part.ts";
-import { product } from "./plan.ts";
 
 export interface Setting {
   part: Part;

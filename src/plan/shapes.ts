@@ -1,10 +1,10 @@
 // Shapes are written slowest axis first; extents and grids have x first.
+import { product } from "../data/elements.ts";
 import type { Extent } from "../data/mips.ts";
 import { type DataType, runtimeArray } from "../wgsl/data-type.ts";
 import type { Size3 } from "../wgsl/entry-point.ts";
 import type { TextureType } from "../wgsl/types.ts";
 import { viewDimensionOf } from "./binding-layout.ts";
-import { product } from "./plan.ts";
 
 /** A plain count of texels makes a square if it can, and otherwise one row. A cube's faces need not be counted. */
 export function extentOf(type: TextureType, shape: readonly number[]): Extent {

@@ -89,6 +89,11 @@ export class EntryPoint {
       });
   }
 
+  /** The sum of `workgroupMemory`; NaN where it rests on an override with no value. */
+  totalWorkgroupMemory(overrides?: OverrideValues): number {
+    return this.workgroupMemory(overrides).reduce((sum, { size = NaN }) => sum + size, 0);
+  }
+
   /** The least size in bytes that a buffer must be bound with. For an untyped `buffer`, its views decide. */
   minimumSize({ type, layout, declaration }: Variable): number | undefined {
     const { untyped, countExpression } = type as DeclaredArray;

@@ -1,5 +1,6 @@
+import { product } from "../../data/elements.ts";
 import { coverageStatement, type Gap } from "../../diagnostics/coverage.ts";
-import { dispatchesOf, product, type ResourceId } from "../../plan/plan.ts";
+import { dispatchesOf, type ResourceId } from "../../plan/plan.ts";
 import type { Kernel } from "../compiler/entry.ts";
 import type { CheckOptions, CheckReport, Finding } from "../job.ts";
 import { type Context, OutOfTime, type Pass, type Runner, totalWorkgroups } from "../runner.ts";

@@ -1,6 +1,6 @@
+import { product } from "../../data/elements.ts";
 import type { Kernel } from "../compiler/entry.ts";
 import type { OperationSite } from "../compiler/sites.ts";
-import { product } from "../../plan/plan.ts";
 import type { Pass } from "../runner.ts";
 import { Fate, type Monitor } from "../runtime/monitor.ts";
 import type { Texture } from "../runtime/texture.ts";

@@ -1,4 +1,4 @@
-import { product } from "../../plan/plan.ts";
+import { product } from "../../data/elements.ts";
 import type { Span } from "../../source/span.ts";
 import type { OverrideValues } from "../../wgsl/constants.ts";
 import type { EntryPoint, Size3 } from "../../wgsl/entry-point.ts";

@@ -1,6 +1,7 @@
+import { product } from "../../data/elements.ts";
 import { type Extent, mipExtent, nextMip } from "../../data/mips.ts";
 import { decodeTexels, encodeTexels, loadedStride, type TexelFormat } from "../../data/texel-formats.ts";
-import { product, type TextureResource } from "../../plan/plan.ts";
+import type { TextureResource } from "../../plan/plan.ts";
 import { formatOf } from "../../plan/texture-storage.ts";
 
 /** The bytes that a texel counts for when its accesses are watched. */

@@ -1,7 +1,7 @@
 // How the axes of a file divide into those that count elements and those inside one element.
 import { count } from "../../diagnostics/wording.ts";
 import { type DataType, scalarCount } from "../../wgsl/data-type.ts";
-import { elementsOf } from "../elements.ts";
+import { elementsOf, product } from "../elements.ts";
 import { DataFileError } from "./error.ts";
 import type { Target } from "./read.ts";
 
@@ -41,10 +41,6 @@ export function elementShape(axes: number[], { type, texture }: Target): number[
 export function axesOf(type: DataType): number[] {
   if ("element" in type) return [type.count, ...axesOf(type.element)];
   return scalarCount(type) > 1 ? [scalarCount(type)] : [];
-}
-
-export function product(axes: number[]): number {
-  return axes.reduce((size, axis) => size * axis, 1);
 }
 
 /** The position along each axis of the scalar with this index. */

@@ -2,9 +2,9 @@
 import { dump, float16ToFloat32, parse } from "npyjs";
 import { count, plural } from "../../diagnostics/wording.ts";
 import { runtimeArray, type Scalar, scalarCount } from "../../wgsl/data-type.ts";
-import { elementsOf } from "../elements.ts";
+import { elementsOf, product } from "../elements.ts";
 import { decode, store, viewOf } from "../scalars.ts";
-import { axesOf, elementShape, positionOf, product } from "./axes.ts";
+import { axesOf, elementShape, positionOf } from "./axes.ts";
 import { checkLimit, type FileValues, soleScalar } from "./conform.ts";
 import { DataFileError, quoted } from "./error.ts";
 import type { Target } from "./read.ts";

@@ -1,7 +1,6 @@
 import type { DataType } from "../../wgsl/data-type.ts";
-import { elementsOf } from "../elements.ts";
+import { elementsOf, product } from "../elements.ts";
 import type { TexelFormat } from "../texel-formats.ts";
-import { product } from "./axes.ts";
 import { writeCsv } from "./csv.ts";
 import { writeJson } from "./json.ts";
 import { writeNpy } from "./npy.ts";

@@ -1,5 +1,5 @@
 // Rows seen as a grid. Shapes have their slowest axis first; the last line of a grid may be short.
-import { product } from "../files/axes.ts";
+import { product } from "../elements.ts";
 import { rowCount, type Table } from "../tables.ts";
 
 /** The grid that a table's nested arrays form, or else the one that its resource was given. */

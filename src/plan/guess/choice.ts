@@ -1,7 +1,7 @@
+import { product } from "../../data/elements.ts";
 import { isFloat, ranges } from "../../data/scalars.ts";
 import type { Size3 } from "../../wgsl/entry-point.ts";
 import type { Variable } from "../../wgsl/variables.ts";
-import { product } from "../plan.ts";
 import type { Facts, IndexSite } from "./facts.ts";
 import type { Given } from "./given.ts";
 import { Intervals } from "./intervals.ts";

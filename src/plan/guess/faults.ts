@@ -1,5 +1,5 @@
 // What is wrong with a choice.
-import { product } from "../plan.ts";
+import { product } from "../../data/elements.ts";
 import { isLoaded, partsOf } from "./algebra.ts";
 import type { Choice } from "./choice.ts";
 import { guardsOf, type Occasion, type TracedLoop } from "./facts.ts";

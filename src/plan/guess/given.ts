@@ -1,6 +1,6 @@
+import { product } from "../../data/elements.ts";
 import type { Variable } from "../../wgsl/variables.ts";
 import { covers } from "../part.ts";
-import { product } from "../plan.ts";
 import { extentOf } from "../shapes.ts";
 import type { Problem } from "./problem.ts";
 import type { Interval, Unknown } from "./terms.ts";

@@ -1,6 +1,6 @@
+import { product } from "../../data/elements.ts";
 import type { Finding } from "../../cpu/job.ts";
 import type { Span } from "../../source/span.ts";
-import { product } from "../plan.ts";
 import { addendsOf, comparisonsIn, isData } from "./algebra.ts";
 import type { Choice } from "./choice.ts";
 import { guardsOf, type IndexSite, type Occasion } from "./facts.ts";

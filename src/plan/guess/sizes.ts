@@ -1,8 +1,8 @@
+import { product } from "../../data/elements.ts";
 import type { Extent } from "../../data/mips.ts";
 import { roundUp, runtimeArray } from "../../wgsl/data-type.ts";
 import type { TextureType } from "../../wgsl/types.ts";
 import type { Variable } from "../../wgsl/variables.ts";
-import { product } from "../plan.ts";
 import { shapeOfExtent } from "../shapes.ts";
 import { monomialsOf } from "./algebra.ts";
 import type { Choice } from "./choice.ts";

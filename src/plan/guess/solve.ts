@@ -1,4 +1,4 @@
-import { product } from "../plan.ts";
+import { product } from "../../data/elements.ts";
 import { gridOver } from "../shapes.ts";
 import { isData } from "./algebra.ts";
 import { Choice, type Knowledge, type Scale } from "./choice.ts";
